@@ -1,0 +1,48 @@
+/** Every failure that Blindfetch names. The codes are stable; the messages are for people. */
+export type ErrorCode =
+  // Input from a person or a file.
+  | 'INVALID_ARGUMENT'
+  | 'INVALID_KEY'
+  | 'IMPORT_FAILED'
+  // Answers from the server, as problem documents.
+  | 'NOT_FOUND'
+  | 'METHOD_NOT_ALLOWED'
+  | 'DATASET_UNKNOWN'
+  | 'DATASET_UNAVAILABLE'
+  | 'MESSAGE_MALFORMED'
+  | 'MESSAGE_VERSION'
+  | 'MESSAGE_TOO_LARGE'
+  | 'LAYOUT_STALE'
+  | 'KEYS_UNKNOWN'
+  | 'OVERLOADED'
+  | 'INTERNAL'
+  // Findings of the client.
+  | 'NETWORK'
+  | 'HTTP_ERROR'
+  | 'MANIFEST_INVALID'
+  | 'PARAMETERS_REFUSED'
+  | 'CORRUPT'
+  | 'VALUE_LONG'
+  | 'UNSUPPORTED'
+  | 'CLOSED'
+  // The operator's machine.
+  | 'STORE_UNREADABLE'
+  | 'OUT_OF_MEMORY';
+
+export class BlindfetchError extends Error {
+  override readonly name = 'BlindfetchError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is BlindfetchError {
+  return error instanceof BlindfetchError && error.code === code;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

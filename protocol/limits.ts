@@ -1,0 +1,15 @@
+const MiB = 1 << 20;
+
+/** Bounds that importers keep to, and that clients hold a manifest to. docs/api.md lists them. */
+export const LIMITS = {
+  keyBytes: 4096,
+  /** A value as JSON text. */
+  valueBytes: 8 * MiB,
+  /** A value after compression. */
+  storedValueBytes: 2 * MiB,
+  rows: 2 ** 24,
+  rowBytes: 4 * MiB,
+  parts: 16,
+  examples: 32,
+  manifestBytes: 32 * MiB,
+} as const;

@@ -1,0 +1,78 @@
+import * as z from 'zod/mini';
+import { BlindfetchError } from './errors.ts';
+import { LIMITS } from './limits.ts';
+
+const text = z.string().check(z.maxLength(2000));
+const whole = (min: number, max: number) => z.int().check(z.gte(min), z.lte(max));
+const hex128 = z.string().check(z.regex(/^[0-9a-f]{32}$/));
+
+const sourceSchema = z.object({
+  name: text,
+  /** When the data was current, where that is known. */
+  date: z.optional(text),
+  licence: z.optional(text),
+  /** What the data holds, and what it leaves out. */
+  description: z.optional(text),
+});
+
+const summaryFields = {
+  name: text,
+  kind: text,
+  scheme: text,
+  epoch: whole(1, Number.MAX_SAFE_INTEGER),
+  records: whole(0, Number.MAX_SAFE_INTEGER),
+  importedAt: text,
+  source: sourceSchema,
+  /** Keys that the operator chose to publish, for visitors to try. */
+  examples: z.array(text).check(z.maxLength(LIMITS.examples)),
+};
+
+const layoutSchema = z.object({
+  /** Changes whenever a key may have moved. */
+  id: hex128,
+  salt: hex128,
+  rows: whole(1, LIMITS.rows),
+  rowBytes: whole(1, LIMITS.rowBytes),
+  /** Rows that each whole lookup fetches: the parts of the longest value. */
+  parts: whole(1, LIMITS.parts),
+  /** Whether each lookup starts with a round that follows an alias. */
+  indirect: z.boolean(),
+  /** One byte per row, in base64. */
+  separators: z.string(),
+});
+
+const manifestSchema = z.object({
+  ...summaryFields,
+  keyOptions: z.record(z.string(), text),
+  parameters: z.record(z.string().check(z.regex(/^[A-Za-z0-9]{1,40}$/)), whole(0, 2 ** 53 - 1)),
+  layout: layoutSchema,
+});
+
+const summarySchema = z.object(summaryFields);
+const listSchema = z.object({ datasets: z.array(summarySchema) });
+
+export type Source = z.infer<typeof sourceSchema>;
+export type DatasetSummary = z.infer<typeof summarySchema>;
+export type LayoutSpec = z.infer<typeof layoutSchema>;
+export type Manifest = z.infer<typeof manifestSchema>;
+export type Parameters = Manifest['parameters'];
+
+function parse<T>(schema: z.ZodMiniType<T>, value: unknown, what: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const field = result.error.issues[0]?.path.join('.') ?? '';
+  const cause = field ? `"${field}" is missing or out of range` : 'it is not a JSON object';
+  throw new BlindfetchError('MANIFEST_INVALID', `The ${what} cannot be used: ${cause}.`);
+}
+
+export function parseManifest(value: unknown): Manifest {
+  return parse(manifestSchema, value, 'manifest');
+}
+
+export function parseDatasetList(value: unknown): DatasetSummary[] {
+  return parse(listSchema, value, 'list of datasets').datasets;
+}
+
+export function summarise(manifest: Manifest): DatasetSummary {
+  return summarySchema.parse(manifest);
+}

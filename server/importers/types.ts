@@ -1,0 +1,37 @@
+import type { KeyOptions } from '../../protocol/kinds/types.ts';
+
+/** One record of a source. Keys are normalised already. `where` reads like `prices.csv:12`. */
+export type SourceRecord =
+  | { key: string; value: unknown; where: string }
+  /** Another name for the record under `target`. Chains, loops and danglers are allowed. */
+  | { key: string; target: string; where: string };
+
+export interface ImportOptions {
+  /** `--key`: the column that holds keys. */
+  key?: string | undefined;
+  /** `--value`: the column that holds values. */
+  value?: string | undefined;
+  /** `--unit`: the unit of Bitcoin amounts. */
+  unit?: 'btc' | 'sat' | undefined;
+  /** `--origin`: the origin of a zone file that names none. */
+  origin?: string | undefined;
+}
+
+/** What an importer tells the pipeline beside its records. */
+export interface ImportSink {
+  /** Counts one thing left out or changed, under a plural label such as `pages outside articles`. */
+  count(label: string): void;
+  setKeyOptions(options: KeyOptions): void;
+  /** What the input says of itself. The operator's flags take precedence. */
+  describe(source: { name?: string; date?: string; licence?: string }): void;
+}
+
+/**
+ * Streams the records of `files`, in order. A fault throws `IMPORT_FAILED` with file, line, cause
+ * and cure. Where a key comes twice, the pipeline keeps the last value.
+ */
+export type Importer = (
+  files: readonly string[],
+  options: ImportOptions,
+  sink: ImportSink,
+) => AsyncIterable<SourceRecord>;
