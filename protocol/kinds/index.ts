@@ -1,0 +1,29 @@
+import { BlindfetchError } from '../errors.ts';
+import { bitcoinKeys } from './bitcoin.ts';
+import { dnsKeys } from './dns.ts';
+import { kvKeys } from './kv.ts';
+import type { KeyRules } from './types.ts';
+import { wikipediaKeys } from './wikipedia.ts';
+
+export const KINDS = ['kv', 'wikipedia', 'dns', 'bitcoin'] as const;
+
+export type Kind = (typeof KINDS)[number];
+
+const RULES: Record<Kind, KeyRules> = {
+  kv: kvKeys,
+  wikipedia: wikipediaKeys,
+  dns: dnsKeys,
+  bitcoin: bitcoinKeys,
+};
+
+export function isKind(name: string): name is Kind {
+  return KINDS.some((kind) => kind === name);
+}
+
+export function keyRulesFor(kind: string): KeyRules {
+  if (isKind(kind)) return RULES[kind];
+  throw new BlindfetchError(
+    'UNSUPPORTED',
+    `this version knows no dataset kind "${kind}"; it knows ${KINDS.join(', ')}`,
+  );
+}
