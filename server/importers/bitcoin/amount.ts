@@ -1,0 +1,110 @@
+import { excerpt, Malformed } from '../input/faults.ts';
+
+export type Unit = 'btc' | 'sat';
+
+const DECIMALS: Record<Unit, number> = { btc: 8, sat: 0 };
+const SUPPLY_BTC = 21_000_000n;
+const SUPPLY_SATOSHIS = SUPPLY_BTC * 10n ** 8n;
+
+/** The number `digits × 10^exponent`, and what its spelling shows. */
+export interface Amount {
+  text: string;
+  digits: bigint;
+  exponent: number;
+  /** The decimal mark, where there is one. */
+  mark: '.' | ',' | undefined;
+  /** Set where the mark could also part thousands, as in `1,250`. */
+  doubtful: boolean;
+  /** The unit written beside the number. */
+  unit: Unit | undefined;
+}
+
+const SHAPE = /^(₿|btc)?\s*\+?([\d.,'’\s]*\d\.?)(?:e([-+]?\d{1,2}))?\s*(₿|btc|sats?|satoshis?)?$/i;
+
+export function looksLikeAmount(text: string): boolean {
+  return text.length <= 64 && SHAPE.test(text.trim().replace(/^-/, ''));
+}
+
+/** The unit that a column's name or an amount's suffix gives. */
+export function unitIn(label: string): Unit | undefined {
+  const words = label
+    .replace(/(?<=\p{Ll}{2})(?=\p{Lu})/gu, ' ')
+    .toLowerCase()
+    .split(/[^\p{L}₿]+/u);
+  const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
+  if (has(/^(?:[mµμu]btc|bits|msats?|usd|eur|gbp)$/)) {
+    const cause = `the amounts under ${excerpt(label)} are in neither bitcoins nor satoshis`;
+    throw new Malformed(cause, 'convert them, or name another column with --value');
+  }
+  if (has(/^sat(?:oshi)?s?$/)) return 'sat';
+  return has(/^(?:btc|xbt|₿|bitcoins)$/) ? 'btc' : undefined;
+}
+
+/** The last dot or comma is the decimal mark, unless it repeats and so parts thousands. */
+function decimalMark(number: string): Amount['mark'] {
+  const last = /[.,](?=[^.,]*$)/.exec(number)?.[0] as Amount['mark'];
+  return last && number.indexOf(last) === number.lastIndexOf(last) ? last : undefined;
+}
+
+export function parseAmount(cell: string): Amount {
+  const text = cell.trim();
+  const refuse = (what: string): Malformed =>
+    new Malformed(`the amount ${excerpt(text)} is ${what}`, 'write it like 0.25 or 25000000');
+  if (!looksLikeAmount(text)) throw refuse('not a number');
+  const [, prefix, number, power = '0', suffix] = SHAPE.exec(text) ?? [];
+  if (number === undefined) throw refuse('negative');
+  const mark = decimalMark(number);
+  const [whole = '', fraction = ''] = mark ? number.split(mark) : [number];
+  if (!/^(?:\d*|[1-9]\d{0,2}(?:\D\d{3})+)$/.test(whole) || /\D/.test(fraction)) {
+    throw refuse('not a number');
+  }
+  return {
+    text,
+    digits: BigInt(whole.replace(/\D/g, '') + fraction),
+    exponent: Number(power) - fraction.length,
+    mark,
+    doubtful: /^[1-9]\d{0,2}[.,]\d{3}$/.test(number) && power === '0',
+    unit: unitIn(prefix ?? suffix ?? ''),
+  };
+}
+
+/** `amount × 10^shift` if that is a whole number. */
+function scaled({ digits, exponent }: Amount, shift: number): bigint | undefined {
+  const power = exponent + shift;
+  if (power >= 0) return digits * 10n ** BigInt(power);
+  const divisor = 10n ** BigInt(-power);
+  return digits % divisor === 0n ? digits / divisor : undefined;
+}
+
+/** The only unit that fits: satoshis have no fractions, and there are only 21 million bitcoins. */
+export function impliedUnit(amount: Amount): Unit | undefined {
+  if (amount.doubtful && amount.mark === ',') return undefined;
+  const whole = scaled(amount, 0);
+  if (whole === undefined) return 'btc';
+  return whole > SUPPLY_BTC ? 'sat' : undefined;
+}
+
+/** `fileMark` is the decimal mark that the file's other amounts show. */
+function resolveDoubt(amount: Amount, unit: Unit, fileMark: Amount['mark']): Amount {
+  if (!amount.doubtful) return amount;
+  const thousands = { ...amount, exponent: 0 };
+  if (fileMark !== undefined) return amount.mark === fileMark ? amount : thousands;
+  if (unit === 'sat' && amount.mark === ',') return thousands;
+  if (unit === 'btc' && amount.mark === '.') return amount;
+  throw new Malformed(
+    `the amount ${excerpt(amount.text)} may hold a decimal mark or a thousands separator`,
+    'write amounts with a decimal point and no separators, and check --unit',
+  );
+}
+
+export function toSatoshis(amount: Amount, unit: Unit, fileMark: Amount['mark']): bigint {
+  const satoshis = scaled(resolveDoubt(amount, unit, fileMark), DECIMALS[unit]);
+  const read = `the amount ${excerpt(amount.text)}, read as ${unit},`;
+  if (satoshis === undefined) {
+    throw new Malformed(`${read} holds a fraction of a satoshi`, 'correct it, or check --unit');
+  }
+  if (satoshis > SUPPLY_SATOSHIS) {
+    throw new Malformed(`${read} exceeds 21 million bitcoins`, 'correct it, or check --unit');
+  }
+  return satoshis;
+}

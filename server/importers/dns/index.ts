@@ -1,0 +1,70 @@
+import Database from 'better-sqlite3';
+import { keyOfName } from '../../../protocol/kinds/dns.ts';
+import type { DnsRecord, DnsValue } from '../../../protocol/kinds/types.ts';
+import { openTexts, refuseBlank } from '../input/text.ts';
+import type { Importer, ImportSink } from '../types.ts';
+import { readZone } from './zone.ts';
+
+const MAX_CNAME_LINKS = 16;
+
+/** Names within the data of these types compare without case. */
+const CASELESS_DATA = new Set(['NS', 'CNAME', 'DNAME', 'PTR', 'MX', 'SRV', 'SOA']);
+
+const SCHEMA = `
+  CREATE TABLE records (
+    name TEXT, type TEXT, ttl INTEGER, data TEXT, identity TEXT, place TEXT,
+    UNIQUE (name, type, identity)
+  );
+  BEGIN`;
+
+/** A name's records, then those of each name that its CNAME leads to, as a resolver returns them. */
+function withTargets(
+  name: string,
+  recordsOf: (name: string) => DnsRecord[],
+  sink: ImportSink,
+): DnsValue {
+  let value: DnsValue = [];
+  const seen = new Set<string>();
+  for (let next: string | undefined = name; next !== undefined;) {
+    if (seen.has(next) || seen.size > MAX_CNAME_LINKS) {
+      sink.count('CNAME chains that loop or are too long');
+      break;
+    }
+    seen.add(next);
+    const records = recordsOf(next);
+    value = value.concat(records);
+    next = records.find(({ type }) => type === 'CNAME')?.data.toLowerCase();
+  }
+  return value;
+}
+
+/** A name's records may lie anywhere in any of the files, so they are gathered on disk first. */
+export const importDns: Importer = async function* (files, options, sink) {
+  const store = new Database('');
+  try {
+    store.exec(SCHEMA);
+    const insert = store.prepare('INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?)');
+    for await (const file of openTexts(files, sink)) {
+      refuseBlank(file);
+      for await (const { record, where } of readZone(file, options.origin, sink)) {
+        const { name, type, ttl, data } = record;
+        const identity = CASELESS_DATA.has(type) ? data.toLowerCase() : data;
+        const { changes } = insert.run(name, type, ttl, data, identity, where);
+        if (changes === 0) sink.count('repeated records');
+      }
+    }
+
+    const select = store.prepare<[string], DnsRecord>(
+      'SELECT name, type, ttl, data FROM records WHERE name = ? ORDER BY rowid',
+    );
+    const owners = store.prepare<[], { name: string; place: string }>(
+      'SELECT name, place, min(rowid) AS first FROM records GROUP BY name ORDER BY first',
+    );
+    for (const { name, place } of owners.iterate()) {
+      const value = withTargets(name, (owner) => select.all(owner), sink);
+      yield { key: keyOfName(name), value, where: place };
+    }
+  } finally {
+    store.close();
+  }
+};

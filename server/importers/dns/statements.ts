@@ -1,0 +1,52 @@
+import { fault, place } from '../input/faults.ts';
+import { MAX_RECORD_CHARS, tooLong } from '../input/limits.ts';
+import { readLines, type TextFile } from '../input/text.ts';
+
+/** A record or directive, with its bracketed lines joined (RFC 1035, section 5.1). */
+export interface Statement {
+  /** As written: quotes and escapes are kept. */
+  tokens: string[];
+  /** Whether the first line starts with a blank, and so names no owner. */
+  indented: boolean;
+  where: string;
+}
+
+/** No record holds more than 65,535 octets, each of at most four characters. */
+const MAX_LINE_CHARS = 1 << 19;
+
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
+const BARE = String.raw`(?:[^\s;()"\\]|\\.)+`;
+/** A comment, a bracket, a string, a word such as `alpn="h2"`, or a stray quote or backslash. */
+const TOKEN = new RegExp(String.raw`;.*|[()]|${QUOTED}|${BARE}(?:(?<==)${QUOTED})?|\S`, 'gs');
+
+export function unquote(token: string): string {
+  return token.startsWith('"') ? token.slice(1, -1) : token;
+}
+
+export async function* readStatements(file: TextFile): AsyncGenerator<Statement, void> {
+  let open: Statement | undefined;
+  let chars = 0;
+  let depth = 0;
+  for await (const { text, number } of readLines(file)) {
+    const where = place(file.name, number);
+    if (text.length > MAX_LINE_CHARS) {
+      throw fault(where, 'the line is longer than any record', 'check that this is a zone file');
+    }
+    open ??= { tokens: [], indented: /^\s/.test(text), where };
+    for (const token of text.match(TOKEN) ?? []) {
+      if (token === '"') throw fault(where, 'a quote never closes', 'close it on the same line');
+      if (token === '\\') throw fault(where, 'the line ends in a backslash', 'use brackets');
+      if (token === '(') depth++;
+      else if (token === ')') depth--;
+      else if (!token.startsWith(';') && token !== '\x1a') open.tokens.push(token);
+      if (depth < 0) throw fault(where, 'a bracket closes that never opened', 'remove it');
+    }
+    chars += text.length;
+    if (chars > MAX_RECORD_CHARS) throw tooLong(open.where, 'the record', 'close its bracket');
+    if (depth > 0) continue;
+    if (open.tokens.length > 0) yield open;
+    open = undefined;
+    chars = 0;
+  }
+  if (open) throw fault(open.where, 'a bracket opens in this record and never closes', 'close it');
+}

@@ -1,0 +1,14 @@
+import type { Kind } from '../../protocol/kinds/index.ts';
+import type { Importer } from './types.ts';
+
+const LOADERS: Record<Kind, () => Promise<Importer>> = {
+  kv: async () => (await import('./kv/index.ts')).importKv,
+  wikipedia: async () => (await import('./wikipedia/index.ts')).importWikipedia,
+  dns: async () => (await import('./dns/index.ts')).importDns,
+  bitcoin: async () => (await import('./bitcoin/index.ts')).importBitcoin,
+};
+
+/** Loads one importer and its libraries, which other commands need not wait for. */
+export function loadImporter(kind: Kind): Promise<Importer> {
+  return LOADERS[kind]();
+}

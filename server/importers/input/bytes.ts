@@ -1,0 +1,114 @@
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import unbzip2 from 'unbzip2-stream';
+import { messageOf } from '../../../protocol/errors.ts';
+import { Malformed } from './faults.ts';
+import { peek } from './peek.ts';
+
+type Bytes = AsyncGenerator<Buffer, void>;
+
+/** Enough for every signature, of which tar's lies furthest in. */
+const SIGNATURE_BYTES = 512;
+const CHUNK_BYTES = 1 << 16;
+const MAX_COMPRESSION_LAYERS = 2;
+
+const UNPACK = 'unpack it and import the files inside';
+const SAVE_AS_CSV = 'save the sheet as CSV';
+
+/** Formats that are not read: offset, signature in Latin-1, name and cure. */
+const FOREIGN: readonly (readonly [number, string, string, string])[] = [
+  [0, 'PK\x03\x04', 'a zip archive or an xlsx workbook', `${UNPACK}, or ${SAVE_AS_CSV}`],
+  [0, '\xd0\xcf\x11\xe0', 'an Excel or Office document', SAVE_AS_CSV],
+  [0, '\xfd7zXZ\0', 'an xz archive', UNPACK],
+  [0, '\x28\xb5\x2f\xfd', 'a Zstandard archive', UNPACK],
+  [0, '7z\xbc\xaf', 'a 7-Zip archive', UNPACK],
+  [257, 'ustar\0', 'a tar archive', UNPACK],
+  [257, 'ustar  \0', 'a tar archive', UNPACK],
+  [0, '%PDF-', 'a PDF document', 'export the data as text'],
+  [0, 'SQLite format 3\0', 'an SQLite database', 'export the table as CSV'],
+];
+
+function unreadable(error: unknown): Malformed {
+  switch ((error as NodeJS.ErrnoException).code) {
+    case 'ENOENT':
+    case 'ENOTDIR':
+      return new Malformed('there is no such file', 'check the path');
+    case 'EISDIR':
+      return new Malformed('this is a folder', 'name the files in it');
+    case 'EACCES':
+      return new Malformed('reading the file is not permitted', 'check its owner and mode');
+    default:
+      return new Malformed(`the file cannot be read (${messageOf(error)})`, 'check the file');
+  }
+}
+
+async function* readFile(file: string): Bytes {
+  try {
+    yield* createReadStream(file, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>;
+  } catch (error) {
+    throw unreadable(error);
+  }
+}
+
+async function* gunzip(source: Bytes): Bytes {
+  // A failure of the source reaches the reader through the destroyed last stream.
+  const inflated = pipeline(source, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined);
+  yield* inflated as AsyncIterable<Buffer>;
+}
+
+/** The decoder emits during `write` and `end`, so feeding it by hand gives back-pressure. */
+async function* bunzip(source: Bytes): Bytes {
+  const decoder = unbzip2();
+  const blocks: Buffer[] = [];
+  const errors: Error[] = [];
+  decoder.on('data', (block: Buffer) => blocks.push(block));
+  decoder.on('error', (error: Error) => errors.push(error));
+  function* drain(): Generator<Buffer> {
+    for (const block of blocks.splice(0)) {
+      for (let start = 0; start < block.length; start += CHUNK_BYTES) {
+        yield block.subarray(start, start + CHUNK_BYTES);
+      }
+    }
+    if (errors[0]) throw errors[0];
+  }
+  for await (const chunk of source) {
+    decoder.write(chunk);
+    yield* drain();
+  }
+  decoder.end();
+  yield* drain();
+}
+
+async function* reportDamage(format: string, bytes: Bytes): Bytes {
+  try {
+    yield* bytes;
+  } catch (error) {
+    if (error instanceof Malformed) throw error;
+    throw new Malformed(`the ${format} data is truncated or damaged`, 'download or copy it again');
+  }
+}
+
+async function* unpack(source: Bytes, layers: number): Bytes {
+  const { head, all } = await peek(source, SIGNATURE_BYTES, (chunk) => chunk.length);
+  const start = Buffer.concat(head).toString('latin1', 0, SIGNATURE_BYTES);
+  try {
+    const foreign = FOREIGN.find(([offset, signature]) => start.startsWith(signature, offset));
+    if (foreign) throw new Malformed(`the file is ${foreign[2]}`, foreign[3]);
+    const gzip = start.startsWith('\x1f\x8b');
+    if (!gzip && !/^BZh[1-9](?:1AY&SY|.rE8P)/s.test(start)) {
+      yield* all;
+      return;
+    }
+    if (layers === 0) throw new Malformed('the file is compressed several times over', UNPACK);
+    const inner = gzip ? reportDamage('gzip', gunzip(all)) : reportDamage('bzip2', bunzip(all));
+    yield* unpack(inner, layers - 1);
+  } finally {
+    await source.return();
+  }
+}
+
+/** The content of a plain, gzip or bzip2 file, whatever its name. Faults are `Malformed`. */
+export function readBytes(file: string): Bytes {
+  return unpack(readFile(file), MAX_COMPRESSION_LAYERS);
+}

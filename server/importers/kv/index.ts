@@ -1,0 +1,40 @@
+import { kvKeys } from '../../../protocol/kinds/kv.ts';
+import { at, fault } from '../input/faults.ts';
+import { isBlank, openTexts, refuseBlank, type TextFile } from '../input/text.ts';
+import type { Importer } from '../types.ts';
+import { delimitedEntries } from './delimited.ts';
+import { isJsonLinesName, jsonEntries } from './json.ts';
+
+/** A header such as `[id],name` or `{code};label` starts with a bracket too. */
+function isJson(file: TextFile): boolean {
+  if (/\.(?:json|jsonl|ndjson)(?:\.gz|\.bz2)?$/i.test(file.name)) return true;
+  return /^\s*(?:\{\s*["}]|\[\s*[[\]{"])/.test(file.head);
+}
+
+function refuseOtherKinds(file: TextFile): void {
+  const wrongKind = (what: string, cure: string): Error =>
+    fault(file.name, `the file is ${what}, not a table`, cure);
+  if (/^\s*(?:<\?xml[^>]*>\s*)?<(?:mediawiki|doc id=)/.test(file.head)) {
+    throw wrongKind('a Wikipedia dump', 'pass --kind wikipedia');
+  }
+  if (/^\s*<(?:\?xml|!doctype|html)/i.test(file.head)) {
+    throw wrongKind('XML or HTML', 'export the data as CSV or JSON');
+  }
+  if (/^(?:[ \t]*(?:;.*)?[\r\n])*(?:\$(?:ORIGIN|TTL)\s|[^,\n]*\sIN\s+SOA\s)/.test(file.head)) {
+    throw wrongKind('a DNS zone', 'pass --kind dns');
+  }
+}
+
+export const importKv: Importer = async function* (files, options, sink) {
+  for await (const file of openTexts(files, sink)) {
+    // JSON Lines has no other way to write a table without records.
+    if (isJsonLinesName(file.name) && isBlank(file)) continue;
+    refuseBlank(file);
+    refuseOtherKinds(file);
+    const read = isJson(file) ? jsonEntries : delimitedEntries;
+    for await (const { key, value, where } of read(file, options, sink)) {
+      if (key === '') sink.count('records without a key');
+      else yield { key: at(where, () => kvKeys.normalise(key, {})), value, where };
+    }
+  }
+};
