@@ -1,0 +1,106 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../../protocol/errors.ts';
+import { readPackagedFile } from './packages.ts';
+import { digest, unlessStamped } from './stamps.ts';
+import type { Demo, Part } from './types.ts';
+
+export interface Workspace {
+  cache: string;
+  data: string;
+  /** Digests of the code that makes the input files, and of the code that imports them. */
+  converterState: string;
+  importerState: string;
+  /** Runs `blindfetch` with these arguments, and throws if it fails. */
+  cli: (args: string[]) => Promise<void>;
+  /** The source that the dataset in `data` names, if there is such a dataset. */
+  currentSource: (name: string) => string | undefined;
+}
+
+const SEPARATOR = '; ';
+
+function inputPath(part: Part, { cache }: Workspace): string {
+  return join(cache, 'demo', part.file);
+}
+
+async function makeInput(part: Part, workspace: Workspace): Promise<void> {
+  const { cache, converterState } = workspace;
+  const output = inputPath(part, workspace);
+  const step = { stamp: join(cache, 'stamps', part.file), state: converterState, output };
+  await unlessStamped(step, async () => {
+    const content = await part.make((file) => readPackagedFile(file, join(cache, 'packages')));
+    await mkdir(dirname(output), { recursive: true });
+    await writeFile(output, content);
+  });
+}
+
+function labelFlags(parts: Part[]): string[] {
+  const label = (flag: string, texts: (string | undefined)[], separator = SEPARATOR) => {
+    const text = texts.filter(Boolean).join(separator);
+    return text ? [flag, text] : [];
+  };
+  return [
+    ...label(
+      '--source',
+      parts.map((part) => part.source),
+    ),
+    ...label(
+      '--source-date',
+      parts.map((part) => part.date),
+    ),
+    ...label(
+      '--licence',
+      parts.map((part) => part.licence),
+    ),
+    ...label(
+      '--description',
+      parts.map((part) => part.description),
+      ' ',
+    ),
+    ...parts.flatMap((part) => part.examples).flatMap((key) => ['--example', key]),
+  ];
+}
+
+async function importParts({ name, flags = [] }: Demo, parts: Part[], workspace: Workspace) {
+  const { cache, data, importerState, cli } = workspace;
+  const files = parts.map((part) => inputPath(part, workspace));
+  const target = ['--name', name, '--kind', name, '--data', data];
+  const args = ['import', ...files, ...target, ...flags, ...labelFlags(parts)];
+  const state = JSON.stringify([importerState, digest(files), args]);
+  await unlessStamped(
+    { stamp: join(cache, 'stamps', name), state, output: join(data, name) },
+    () => {
+      console.error(`==> Importing the ${name} demo`);
+      return cli(args);
+    },
+  );
+}
+
+/** An operator may import a full dump under a demo's name, and the demo must not replace it. */
+function isOperatorsOwn(demo: Demo, { currentSource }: Workspace): boolean {
+  const source = currentSource(demo.name);
+  return source !== undefined && !demo.parts.some((part) => source.includes(part.source));
+}
+
+/**
+ * Imports the parts of a demo that can be had, and returns a sentence for each that cannot.
+ * A failed import is a fault of ours, and throws.
+ */
+export async function buildDemo(demo: Demo, workspace: Workspace): Promise<string[]> {
+  const parts: Part[] = [];
+  const gaps: string[] = [];
+  for (const part of demo.parts) {
+    try {
+      await makeInput(part, workspace);
+      parts.push(part);
+    } catch (error) {
+      gaps.push(`The ${demo.name} demo lacks: ${part.source} (${messageOf(error)}).`);
+    }
+  }
+  if (isOperatorsOwn(demo, workspace)) {
+    console.error(`==> Keeping your own dataset "${demo.name}" in place of the demo`);
+  } else if (parts.length > 0) {
+    await importParts(demo, parts, workspace);
+  }
+  return gaps;
+}

@@ -1,0 +1,22 @@
+import type { PackagedFile } from './packages.ts';
+
+/** One input file of a demo, with all that is said of it. The labels of a missing part go too. */
+export interface Part {
+  /** The file's name in the cache. */
+  file: string;
+  /** Makes the file's content. `read` fetches a package's data file. */
+  make(read: (file: PackagedFile) => Promise<Uint8Array>): Promise<Uint8Array | string>;
+  source: string;
+  date?: string;
+  licence?: string;
+  description: string;
+  examples: string[];
+}
+
+export interface Demo {
+  /** The dataset's name, and its kind. */
+  name: string;
+  flags?: string[];
+  /** In the order of import: the last value of a key wins. */
+  parts: Part[];
+}
