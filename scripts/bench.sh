@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Sets up and runs the benchmark. Arguments go to bench/main.ts.
+
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname "$0")/lib/common.sh"
+
+set_up "${BUILD_TOOLS[@]}"
+need_browser
+build_product
+build_scalar_wasm
+compile build/native client_bench
+exec tsx bench/main.ts "$@"

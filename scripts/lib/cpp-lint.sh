@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# clang-format and clang-tidy over wasm-core.
+
+clang_format() {
+  find wasm-core \( -name '*.cpp' -o -name '*.h' \) -exec clang-format "$@" {} +
+}
+
+WASM_ONLY='/(bindings/wasm[^/]*|kernels/simd128)\.cpp$'
+
+# tidy_each ARGUMENT...: checks each file that stdin names. The file takes the place of {}.
+tidy_each() {
+  xargs -P "$JOBS" -I{} clang-tidy --quiet --warnings-as-errors='*' "$@" 2>&1 |
+    sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+tidy_native() {
+  find wasm-core -name '*.cpp' | grep -Ev "$WASM_ONLY" |
+    tidy_each -p build/native --extra-arg=-Wno-unknown-warning-option {}
+}
+
+# clang-tidy does not know the em++ driver, so it gets the target and the sysroot from us.
+tidy_wasm() {
+  local sysroot
+  sysroot=$(em-config CACHE)/sysroot
+  find wasm-core -name '*.cpp' | grep -E "$WASM_ONLY" |
+    tidy_each {} -- -std=c++20 -Iwasm-core -msimd128 --target=wasm32-unknown-emscripten \
+      --sysroot="$sysroot" -isystem "$sysroot/include/compat"
+}

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Sets up, and checks the style and the types of all code.
+
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname "$0")/lib/common.sh"
+
+set_up "${BUILD_TOOLS[@]}" libgtest-dev clang-format clang-tidy shellcheck
+configure native build/native -DBLINDFETCH_TESTS=ON
+
+check 'Prettier' prettier --check --log-level warn .
+check 'tsc' tsc
+check 'ESLint' eslint --max-warnings 0 .
+check 'ShellCheck' shellcheck --external-sources .ci/run scripts/*.sh scripts/lib/*.sh
+check 'clang-format' clang_format --dry-run --Werror
+check 'clang-tidy, native' tidy_native
+check 'clang-tidy, WASM' tidy_wasm
+report_checks

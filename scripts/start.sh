@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Sets up, builds and serves the demo datasets. Arguments go to `blindfetch serve`.
+
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname "$0")/lib/common.sh"
+
+set_up "${BUILD_TOOLS[@]}" curl ca-certificates
+build_product
+build_demo_data
+exec node bin/blindfetch.js serve --data data --port "${PORT:-8080}" --host "${HOST:-127.0.0.1}" "$@"
