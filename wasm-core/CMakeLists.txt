@@ -1,0 +1,97 @@
+cmake_minimum_required(VERSION 3.20)
+project(blindfetch CXX)
+
+option(BLINDFETCH_TESTS "Define the GoogleTest targets" OFF)
+option(BLINDFETCH_SANITIZE "Build with ASan and UBSan" OFF)
+option(BLINDFETCH_SIMD "Use SIMD128 in the WASM build" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+add_compile_options(-Wall -Wextra)
+
+# What the client needs. The WASM build holds nothing else.
+set(SHARED_SOURCES
+  kernels/dispatch.cpp kernels/portable.cpp
+  random/samplers.cpp random/stream.cpp
+  ring/ntt_table.cpp ring/poly.cpp
+  rlwe/ciphertext.cpp rlwe/gadget.cpp
+  scheme/parameters.cpp
+  spiral/noise.cpp spiral/params.cpp)
+set(CLIENT_SOURCES rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp)
+
+if(EMSCRIPTEN)
+  add_compile_options(-fno-exceptions -fno-rtti -mbulk-memory)
+  if(BLINDFETCH_SIMD)
+    add_compile_options(-msimd128)
+    list(APPEND SHARED_SOURCES kernels/simd128.cpp)
+  endif()
+  add_link_options(-sALLOW_MEMORY_GROWTH=1)
+  add_library(shared STATIC ${SHARED_SOURCES})
+
+  # A bare module: no JavaScript glue, so nothing to evaluate under a strict CSP.
+  add_executable(core bindings/wasm.cpp ${CLIENT_SOURCES})
+  target_link_libraries(core shared)
+  target_link_options(core PRIVATE --no-entry -sSTANDALONE_WASM=1 -sFILESYSTEM=0
+    -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0 -sTOTAL_STACK=1048576 -sINITIAL_MEMORY=8388608)
+  set_target_properties(core PROPERTIES SUFFIX .wasm)
+
+  add_executable(kernel_check EXCLUDE_FROM_ALL tests/kernel_check.cpp tests/kernel_cases.cpp)
+  target_link_libraries(kernel_check shared)
+  # The glue is CommonJS, and this package's files are modules by default.
+  file(WRITE ${CMAKE_BINARY_DIR}/package.json "{ \"type\": \"commonjs\" }\n")
+  return()
+endif()
+
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(BLINDFETCH_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Only these files get wider instructions; the dispatcher calls them where the CPU has them.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND SHARED_SOURCES kernels/avx2.cpp kernels/avx512.cpp)
+  set_source_files_properties(kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+  set_source_files_properties(kernels/avx512.cpp PROPERTIES
+    COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl")
+endif()
+
+find_package(Threads REQUIRED)
+add_library(shared STATIC ${SHARED_SOURCES} random/system_native.cpp)
+add_library(client STATIC EXCLUDE_FROM_ALL ${CLIENT_SOURCES})
+target_link_libraries(client shared)
+add_library(server STATIC
+  base/pages.cpp base/thread_pool.cpp bench/read_speed.cpp
+  scheme/server.cpp
+  spiral/choose.cpp spiral/database.cpp spiral/expand.cpp spiral/fold.cpp spiral/server.cpp)
+target_link_libraries(server shared Threads::Threads)
+
+set(NODE_MODULES ${CMAKE_CURRENT_SOURCE_DIR}/../node_modules CACHE PATH "Holds Node-API's headers")
+add_library(blindfetch MODULE bindings/node.cpp)
+target_link_libraries(blindfetch server)
+target_include_directories(blindfetch SYSTEM PRIVATE
+  ${NODE_MODULES}/node-addon-api ${NODE_MODULES}/node-api-headers/include)
+target_compile_definitions(blindfetch PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS)
+set_target_properties(blindfetch PROPERTIES PREFIX "" SUFFIX .node)
+if(APPLE)
+  target_link_options(blindfetch PRIVATE -undefined dynamic_lookup)
+endif()
+
+add_executable(client_bench EXCLUDE_FROM_ALL bench/client_bench.cpp)
+target_link_libraries(client_bench client server)
+
+if(BLINDFETCH_TESTS)
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+  enable_testing()
+  file(GLOB TEST_SOURCES CONFIGURE_DEPENDS tests/*_test.cpp)
+  add_executable(core_tests EXCLUDE_FROM_ALL ${TEST_SOURCES} tests/kernel_cases.cpp)
+  target_link_libraries(core_tests client server GTest::gtest_main)
+  gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endif()

@@ -1,0 +1,71 @@
+// Holding secrets, and computing on them with no branch, address or division that follows them.
+#pragma once
+
+#include <memory>
+#include <type_traits>
+
+#include "base/bytes.h"
+
+namespace blindfetch {
+
+inline void wipe(void* data, size_t size) {
+  // A call through a volatile pointer cannot be proved to be memset, so it is never dropped.
+  static void* (*const volatile set)(void*, int, size_t) = std::memset;
+  if (size != 0) set(data, 0, size);
+}
+
+// A zeroed T on the heap, move-only, and wiped when it goes.
+template <class T>
+class Secret {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  T& operator*() { return *value_; }
+  const T& operator*() const { return *value_; }
+  T* operator->() { return value_.get(); }
+  const T* operator->() const { return value_.get(); }
+
+ private:
+  struct Wipe {
+    void operator()(T* value) const {
+      wipe(value, sizeof(T));
+      delete value;
+    }
+  };
+  std::unique_ptr<T, Wipe> value_{new T()};
+};
+
+// Hides a value from the optimiser, which could otherwise turn a mask back into a branch.
+inline u64 opaque(u64 value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
+inline u64 mask_if_bit(u64 bit) { return opaque(0 - (bit & 1)); }
+
+inline u64 mask_if_equal(u64 a, u64 b) {
+  const u64 difference = a ^ b;
+  return ~mask_if_bit((difference | (0 - difference)) >> 63);
+}
+
+// Both operands are below 2^63.
+inline u64 mask_if_less(u64 a, u64 b) { return mask_if_bit((a - b) >> 63); }
+
+struct Division {
+  u64 quotient;
+  u64 remainder;
+};
+
+// Long division, since a divide instruction's time follows its operands. 0 < divisor < 2^62.
+inline Division divide_secret(u64 secret, u64 divisor) {
+  Division result{0, 0};
+  for (unsigned bit = 64; bit-- > 0;) {
+    result.remainder = result.remainder << 1 | (secret >> bit & 1);
+    const u64 fits = ~mask_if_less(result.remainder, divisor);
+    result.remainder -= divisor & fits;
+    result.quotient |= (fits & 1) << bit;
+  }
+  return result;
+}
+
+}  // namespace blindfetch

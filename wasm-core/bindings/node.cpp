@@ -1,0 +1,156 @@
+// The addon's whole interface, which server/engine/addon.ts describes.
+#include <shared_mutex>
+
+#include "bench/read_speed.h"
+#include "bindings/node_support.h"
+#include "kernels/dispatch.h"
+#include "scheme/server.h"
+
+namespace blindfetch::node {
+namespace {
+
+using Info = const Napi::CallbackInfo&;
+
+struct GuardedTable {
+  std::unique_ptr<Table> table;
+  std::shared_ptr<ThreadPool> pool;
+  std::shared_mutex mutex;  // Exclusive for writes.
+};
+
+// The first three arguments of the calls that take a table's description.
+const ServerScheme& scheme_of(Info info) {
+  return *unwrap(info.Env(), find_scheme(info[0].As<Napi::String>().Utf8Value()));
+}
+
+Shape shape_of(Info info) { return {whole_number(info[1]), whole_number(info[2])}; }
+
+Parameters parameters_of(Info info) {
+  return unwrap(info.Env(), Parameters::parse(info[3].As<Napi::String>().Utf8Value()));
+}
+
+Napi::Value isa(Info info) { return Napi::String::New(info.Env(), kernels().name); }
+
+void cap_isa(Info info) { unwrap(info.Env(), cap_kernels(info[0].As<Napi::String>().Utf8Value())); }
+
+Napi::Value choose(Info info) {
+  const Parameters parameters = unwrap(info.Env(), scheme_of(info).choose(shape_of(info)));
+  auto object = Napi::Object::New(info.Env());
+  for (const auto& [name, value] : parameters.entries())
+    object.Set(name, static_cast<double>(value));
+  return object;
+}
+
+Napi::Value describe(Info info) {
+  const Costs costs =
+      unwrap(info.Env(), scheme_of(info).describe(shape_of(info), parameters_of(info)));
+  auto object = Napi::Object::New(info.Env());
+  const auto set = [&](const char* name, auto value) {
+    object.Set(name, static_cast<double>(value));
+  };
+  set("keyBytes", costs.key_bytes);
+  set("hintBytes", costs.hint_bytes);
+  set("queryBytes", costs.query_bytes);
+  set("responseBytes", costs.response_bytes);
+  set("memoryBytes", costs.memory_bytes);
+  set("keyMemoryBytes", costs.key_memory_bytes);
+  set("rowUnit", costs.row_unit);
+  set("writeUnit", costs.write_unit);
+  set("securityBits", costs.security_bits);
+  set("log2Failure", costs.log2_failure);
+  return object;
+}
+
+Napi::Value create_pool(Info info) {
+  return make_handle(info.Env(), std::make_shared<ThreadPool>(whole_number(info[0])));
+}
+
+Napi::Value open_table(Info info) {
+  auto guarded = std::make_shared<GuardedTable>();
+  guarded->pool = from_handle<ThreadPool>(info[4]);
+  try {
+    guarded->table = unwrap(info.Env(), scheme_of(info).open(shape_of(info), parameters_of(info)));
+  } catch (const std::bad_alloc&) {
+    throw to_js(info.Env(), out_of_memory());
+  }
+  return make_handle(info.Env(), guarded);
+}
+
+Napi::Value write_rows(Info info) {
+  const auto guarded = from_handle<GuardedTable>(info[0]);
+  return run_async<Done>(
+      info[2].As<Napi::Object>(),
+      [guarded, first_row = whole_number(info[1]), rows = bytes_of(info[2])] {
+        const std::unique_lock lock(guarded->mutex);
+        return guarded->table->write(first_row, rows, *guarded->pool);
+      },
+      [](Napi::Env env, Done&) { return env.Undefined(); });
+}
+
+Napi::Value load_keys(Info info) {
+  const auto guarded = from_handle<GuardedTable>(info[0]);
+  return run_async<std::unique_ptr<StoredKeys>>(
+      info[1].As<Napi::Object>(),
+      [guarded, upload = bytes_of(info[1])] { return guarded->table->load_keys(upload); },
+      [](Napi::Env env, std::unique_ptr<StoredKeys>& keys) {
+        return make_handle<StoredKeys>(env, std::move(keys));
+      });
+}
+
+// answer(table, [{ keys, query }]) resolves with a Buffer or an Error for each.
+Napi::Value answer(Info info) {
+  using Replies = std::vector<Result<Bytes>>;
+  const auto guarded = from_handle<GuardedTable>(info[0]);
+  const auto list = info[1].As<Napi::Array>();
+  std::vector<std::shared_ptr<StoredKeys>> keys;
+  std::vector<Request> batch;
+  for (u32 i = 0; i < list.Length(); ++i) {
+    const auto item = list.Get(i).As<Napi::Object>();
+    const Napi::Value handle = item.Get("keys");
+    keys.push_back(handle.IsUndefined() ? nullptr : from_handle<StoredKeys>(handle));
+    batch.push_back({keys.back().get(), bytes_of(item.Get("query"))});
+  }
+  return run_async<Replies>(
+      list,
+      [guarded, keys, batch]() -> Result<Replies> {
+        const std::shared_lock lock(guarded->mutex);
+        return guarded->table->answer(batch, *guarded->pool);
+      },
+      [](Napi::Env env, Replies& replies) {
+        auto array = Napi::Array::New(env, replies.size());
+        for (u32 i = 0; i < replies.size(); ++i) {
+          array.Set(i,
+                    replies[i] ? to_js(env, *replies[i]) : to_js(env, replies[i].error()).Value());
+        }
+        return array;
+      });
+}
+
+void release(Info info) { info[0].As<Napi::External<Share>>().Data()->reset(); }
+
+Napi::Value read_ms(Info info) {
+  return run_async<double>(
+      Napi::Object::New(info.Env()),
+      [bytes = whole_number(info[0])]() -> Result<double> { return fastest_read_ms(bytes); },
+      [](Napi::Env env, double& ms) { return Napi::Number::New(env, ms); });
+}
+
+Napi::Object init(Napi::Env env, Napi::Object exports) {
+  exports.Set("isa", Napi::Function::New(env, isa));
+  exports.Set("capIsa", Napi::Function::New(env, cap_isa));
+  exports.Set("choose", Napi::Function::New(env, choose));
+  exports.Set("describe", Napi::Function::New(env, describe));
+  exports.Set("createPool", Napi::Function::New(env, create_pool));
+  exports.Set("openTable", Napi::Function::New(env, open_table));
+  exports.Set("writeRows", Napi::Function::New(env, write_rows));
+  exports.Set("loadKeys", Napi::Function::New(env, load_keys));
+  exports.Set("answer", Napi::Function::New(env, answer));
+  exports.Set("release", Napi::Function::New(env, release));
+  exports.Set("readMs", Napi::Function::New(env, read_ms));
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(blindfetch, init)
+
+}  // namespace blindfetch::node

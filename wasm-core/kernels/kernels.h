@@ -1,0 +1,112 @@
+// The inner loops, once per instruction set. portable.cpp defines each result; every other set
+// gives the same bytes. This header holds plain data only, so that no inline function compiled
+// with one set's flags can reach another's callers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace blindfetch {
+
+using std::size_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using i32 = std::int32_t;
+
+// A constant w < q with floor(w * 2^32 / q), which turns a modular product into three plain ones.
+struct Factor {
+  u32 value;
+  u32 quotient;
+};
+
+// A prime q < 2^28, so that 16q fits a lane and 256 products fit 64 bits.
+struct Prime {
+  u32 q;
+  Factor one;
+  Factor two_32;  // 2^32 mod q
+};
+
+// Entry i of `forward` is psi^bitreverse(i) for a primitive 2n-th root psi; `inverse` holds the
+// inverses. Slot i of a transform is the polynomial's value at psi^(2 * bitreverse(i) + 1).
+struct NttPlan {
+  Prime prime;
+  size_t n;  // A power of two, at least 128.
+  const u32* forward;
+  const u32* forward_quotients;
+  const u32* inverse;
+  const u32* inverse_quotients;
+  Factor n_inverse;
+};
+
+// `count` arrays, `stride` words apart.
+struct Strided {
+  const u32* data;
+  size_t stride;
+};
+
+// Splits x mod q0 * q1, taken in [-q/2, q/2], into signed digits: x ~ sum of d_i * 2^(drop + i *
+// bits).
+struct DigitPlan {
+  u32 q0;
+  u32 q1;             // q0 < q1
+  Factor q0_inverse;  // Modulo q1.
+  u64 offset;         // Makes each digit of x + (q - 1) / 2 + offset unsigned, and rounds.
+  u32 drop;
+  u32 bits;  // At most 24.
+  u32 digits;
+};
+
+// The scan works on tiles of 16 slots. Eight 28-bit residues share seven words per slot: word j
+// holds residue j, and nibble j of the eighth residue in its top four bits.
+constexpr size_t kTileSlots = 16;
+constexpr size_t kGroupEntries = 8;
+constexpr size_t kGroupWords = 7 * kTileSlots;
+constexpr size_t kMaxScanGroups = 16;
+
+constexpr size_t kStreamBlocks = 16;
+constexpr size_t kStreamWords = 16 * kStreamBlocks;
+
+// The magnitude of a sample is the number of thresholds below 62 random bits.
+struct Threshold {
+  i32 high;
+  i32 low;
+};
+
+// Lengths are multiples of 16. Residues are in [0, q) unless a comment says otherwise. An output
+// may be one of the inputs, except in `permute`.
+struct Kernels {
+  const char* name;
+
+  // Takes values below 2q.
+  void (*ntt_forward)(u32* x, const NttPlan& plan);
+  void (*ntt_inverse)(u32* x, const NttPlan& plan);
+  void (*add)(u32* out, const u32* a, const u32* b, size_t n, u32 q);
+  void (*subtract)(u32* out, const u32* a, const u32* b, size_t n, u32 q);
+  // out = addend + sum over i < count of x_i * y_i, slot by slot. `addend` may be null; count <
+  // 256.
+  void (*dot)(u32* out, const u32* addend, Strided x, Strided y, size_t count, size_t n,
+              const Prime& prime);
+  // out[i] = in[source[i]], where each aligned run of 8 or 16 outputs draws on one aligned run.
+  void (*permute)(u32* out, const u32* in, const u32* source, size_t n);
+  // `in` is n residues mod q0, then n mod q1. Each digit is written the same way, as digit + prime.
+  void (*decompose)(u32* out, const u32* in, size_t n, const DigitPlan& plan);
+  // sums[column][2][16] += table[column][group][packed] . query[group * 8][2][16].
+  void (*scan)(u32* sums, const u32* table, const u32* query, size_t groups, size_t columns,
+               const Prime& prime);
+
+  // Sixteen ChaCha20 blocks from `state`, whose word 12 counts. Word w of block b is out[16w + b].
+  void (*chacha20)(u32* out, const u32* state);
+  // One sample per pair of words: the top 31 bits of each give the magnitude, and the low bit of
+  // `low` the sign.
+  void (*gaussian)(i32* out, const u32* high, const u32* low, size_t n, const Threshold* thresholds,
+                   size_t count);
+  // The XOR of all n words, read as `streams` interleaved runs. n is a multiple of 64 * streams.
+  u32 (*read)(const u32* data, size_t n, size_t streams);
+};
+
+extern const Kernels kPortableKernels;
+extern const Kernels kAvx2Kernels;
+extern const Kernels kAvx512Kernels;
+extern const Kernels kSimd128Kernels;
+
+}  // namespace blindfetch

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernels/vector/arithmetic.h"
+#include "kernels/vector/ntt.h"
+#include "kernels/vector/random.h"
+#include "kernels/vector/scan.h"
+
+namespace blindfetch {
+namespace {  // NOLINT(cert-dcl59-cpp)
+
+constexpr Kernels vector_kernels(const char* name) {
+  return {name,    ntt_forward, ntt_inverse, add,      subtract, dot,
+          permute, decompose,   scan,        chacha20, gaussian, read};
+}
+
+}  // namespace
+}  // namespace blindfetch

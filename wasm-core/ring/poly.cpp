@@ -1,0 +1,75 @@
+#include "ring/poly.h"
+
+#include <algorithm>
+
+#include "ring/ntt_table.h"
+
+namespace blindfetch {
+
+constexpr unsigned kFirstPrimeBits = 27;
+
+const NttPlan& ntt_plan(size_t prime) {
+  static const NttTable tables[2]{{kPrimes[0].q, kDegree}, {kPrimes[1].q, kDegree}};
+  return tables[prime].plan();
+}
+
+void to_ntt(NttPoly& out, const CoeffPoly& in) {
+  std::copy_n(in.words, kPolyWords, out.words);
+  for (size_t p = 0; p < 2; ++p) kernels().ntt_forward(out.mod(p), ntt_plan(p));
+}
+
+void to_coeff(CoeffPoly& out, const NttPoly& in) {
+  std::copy_n(in.words, kPolyWords, out.words);
+  for (size_t p = 0; p < 2; ++p) kernels().ntt_inverse(out.mod(p), ntt_plan(p));
+}
+
+void small_to_ntt(NttPoly& out, const i32* coefficients) {
+  for (size_t p = 0; p < 2; ++p) {
+    u32* residues = out.mod(p);
+    const u32 q = kPrimes[p].q;
+    for (size_t i = 0; i < kDegree; ++i) residues[i] = static_cast<u32>(coefficients[i]) + q;
+    kernels().ntt_forward(residues, ntt_plan(p));
+  }
+}
+
+void multiply(NttPoly& out, const NttPoly& a, const NttPoly& b, const NttPoly* addend) {
+  for (size_t p = 0; p < 2; ++p) {
+    kernels().dot(out.mod(p), addend != nullptr ? addend->mod(p) : nullptr, {a.mod(p), 0},
+                  {b.mod(p), 0}, 1, kDegree, kPrimes[p]);
+  }
+}
+
+void set_constant(NttPoly& out, const Scalar& value) {
+  for (size_t p = 0; p < 2; ++p) std::fill_n(out.mod(p), kDegree, value[p].value);
+}
+
+void set_monomial(NttPoly& out, size_t exponent) {
+  std::array<i32, kDegree> coefficients{};
+  coefficients[exponent % kDegree] = exponent / kDegree % 2 == 0 ? 1 : -1;
+  small_to_ntt(out, coefficients.data());
+}
+
+Automorphism::Automorphism(size_t power) : sources_(automorphism_sources(kDegree, power)) {}
+
+void Automorphism::apply(NttPoly& out, const NttPoly& in) const {
+  assert(&out != &in);
+  for (size_t p = 0; p < 2; ++p) kernels().permute(out.mod(p), in.mod(p), sources_.data(), kDegree);
+}
+
+u8* write_poly(u8* out, const NttPoly& poly) {
+  return pack_bits(out, kDegree, kModulusBits, [&](size_t i) {
+    return poly.mod(0)[i] | u64{poly.mod(1)[i]} << kFirstPrimeBits;
+  });
+}
+
+bool read_poly(NttPoly& poly, const u8* in) {
+  bool valid = true;
+  unpack_bits(in, kDegree, kModulusBits, [&](size_t i, u64 slot) {
+    poly.mod(0)[i] = static_cast<u32>(slot & low_mask(kFirstPrimeBits));
+    poly.mod(1)[i] = static_cast<u32>(slot >> kFirstPrimeBits);
+    valid = valid && poly.mod(0)[i] < kPrimes[0].q && poly.mod(1)[i] < kPrimes[1].q;
+  });
+  return valid;
+}
+
+}  // namespace blindfetch

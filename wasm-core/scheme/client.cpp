@@ -1,0 +1,15 @@
+// The register of clients.
+#include "scheme/client.h"
+
+#include "spiral/client.h"
+
+namespace blindfetch {
+
+Result<std::unique_ptr<Client>> open_client(std::string_view scheme, const Shape& shape,
+                                            const Parameters& parameters) {
+  if (scheme == "spiral") return spiral::open_client(shape, parameters);
+  return Error{"UNSUPPORTED", "This client has no scheme named \"" + std::string(scheme) +
+                                  "\"; a newer release may have it."};
+}
+
+}  // namespace blindfetch

@@ -1,0 +1,43 @@
+// The client's half of a scheme. It holds the secrets.
+#pragma once
+
+#include <memory>
+
+#include "random/stream.h"
+#include "scheme/scheme.h"
+
+namespace blindfetch {
+
+struct Query {
+  Bytes message;  // For the server.
+  Bytes state;    // Secret: what `decode` needs, such as the selector or a one-time key.
+};
+
+class Client {
+ public:
+  virtual ~Client() = default;
+
+  virtual Costs costs() const = 0;
+
+  // Draws a new secret, and returns the keys that the server stores: none, for some schemes.
+  virtual Bytes make_keys(Stream& random) = 0;
+  virtual Bytes save_secret() const = 0;
+  virtual Status restore_secret(ByteView saved) = 0;
+
+  // Takes the table's hint. A scheme that has one overrides this.
+  virtual Status set_hint(ByteView hint) {
+    if (!hint.empty()) return wrong_size("hint", hint.size(), 0);
+    return Done{};
+  }
+
+  // The selector is a row number or, where a scheme matches keys under encryption, a key's digest.
+  virtual Result<Query> query(u64 selector, Stream& random) const = 0;
+  // A reply of the right size always gives a row; the caller checks what is in it.
+  virtual Result<Bytes> decode(ByteView state, ByteView reply) const = 0;
+};
+
+// Checks the parameters against the security floor before it allocates anything.
+Result<std::unique_ptr<Client>> open_client(std::string_view scheme, const Shape& shape,
+                                            const Parameters& parameters);
+
+}  // namespace blindfetch

@@ -1,0 +1,40 @@
+// What both halves of every scheme share.
+#pragma once
+
+#include "scheme/parameters.h"
+
+namespace blindfetch {
+
+// A table of numbered rows of equal size.
+struct Shape {
+  static constexpr u64 kMaxRows = u64{1} << 40;
+  static constexpr u64 kMaxRowBytes = u64{4} << 20;
+
+  u64 rows = 0;
+  u64 row_bytes = 0;
+};
+
+inline Status check_shape(const Shape& shape) {
+  if (shape.rows < 1 || shape.rows > Shape::kMaxRows) return refused("a table has 1 to 2^40 rows");
+  if (shape.row_bytes < 1 || shape.row_bytes > Shape::kMaxRowBytes) {
+    return refused("a row has 1 byte to 4 MiB");
+  }
+  return Done{};
+}
+
+// What follows from a shape and checked parameters. A size of zero means that there is no such
+// message: no keys to store, or no hint to download.
+struct Costs {
+  u64 key_bytes = 0;
+  u64 hint_bytes = 0;
+  u64 query_bytes = 0;
+  u64 response_bytes = 0;
+  u64 memory_bytes = 0;      // The prepared table and one answer's working memory.
+  u64 key_memory_bytes = 0;  // One client's keys on the server.
+  u64 row_unit = 0;          // Rows of a multiple of this size waste nothing.
+  u64 write_unit = 0;        // Rows are written in aligned runs of this many.
+  double security_bits = 0;
+  double log2_failure = 0;
+};
+
+}  // namespace blindfetch

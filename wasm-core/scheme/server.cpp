@@ -1,0 +1,32 @@
+// The register of servers.
+#include "scheme/server.h"
+
+#include "spiral/server.h"
+
+namespace blindfetch {
+
+Status check_run(const Shape& shape, u64 write_unit, u64 first_row, size_t bytes) {
+  const u64 count = bytes / shape.row_bytes;
+  if (bytes % shape.row_bytes != 0 || first_row > shape.rows || count > shape.rows - first_row ||
+      first_row % write_unit != 0 || (count % write_unit != 0 && first_row + count != shape.rows)) {
+    return Error{"INVALID_ARGUMENT", "Rows are written in whole, aligned runs within the table."};
+  }
+  return Done{};
+}
+
+std::span<const ServerScheme> server_schemes() {
+  static const ServerScheme schemes[] = {spiral::server_scheme()};
+  return schemes;
+}
+
+Result<const ServerScheme*> find_scheme(std::string_view name) {
+  std::string known;
+  for (const ServerScheme& scheme : server_schemes()) {
+    if (name == scheme.name) return &scheme;
+    known += std::string(", ") + scheme.name;
+  }
+  return Error{"UNSUPPORTED", "There is no scheme named \"" + std::string(name) +
+                                  "\". Use one of: auto" + known + "."};
+}
+
+}  // namespace blindfetch

@@ -1,0 +1,53 @@
+// The server's half of a scheme. It sees rows and ciphertexts, and no secret type.
+#pragma once
+
+#include <memory>
+
+#include "base/thread_pool.h"
+#include "scheme/scheme.h"
+
+namespace blindfetch {
+
+// One client's uploaded keys, checked and expanded.
+class StoredKeys {
+ public:
+  virtual ~StoredKeys() = default;
+};
+
+struct Request {
+  const StoredKeys* keys;  // Null where the scheme stores none.
+  ByteView query;
+};
+
+// A prepared table. Any number of const calls may run at once, but none during a write.
+class Table {
+ public:
+  virtual ~Table() = default;
+
+  // Replaces whole rows, in runs of Costs::write_unit; the table's last run may be shorter.
+  virtual Status write(u64 first_row, ByteView rows, ThreadPool& pool) = 0;
+
+  // What a client downloads before it asks. A scheme that has a hint overrides this.
+  virtual Bytes hint() const { return {}; }
+
+  virtual Result<std::unique_ptr<StoredKeys>> load_keys(ByteView upload) const = 0;
+
+  // One result per request, in order. A bad request fails alone.
+  virtual std::vector<Result<Bytes>> answer(std::span<const Request> batch,
+                                            ThreadPool& pool) const = 0;
+};
+
+// Checks the arguments of Table::write.
+Status check_run(const Shape& shape, u64 write_unit, u64 first_row, size_t bytes);
+
+struct ServerScheme {
+  const char* name;
+  Result<Parameters> (*choose)(const Shape& shape);
+  Result<Costs> (*describe)(const Shape& shape, const Parameters& parameters);
+  Result<std::unique_ptr<Table>> (*open)(const Shape& shape, const Parameters& parameters);
+};
+
+std::span<const ServerScheme> server_schemes();
+Result<const ServerScheme*> find_scheme(std::string_view name);
+
+}  // namespace blindfetch

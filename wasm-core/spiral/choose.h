@@ -1,0 +1,10 @@
+#pragma once
+
+#include "spiral/params.h"
+
+namespace blindfetch::spiral {
+
+// The cheapest first dimension and gadgets found for a shape, within the failure bound.
+Result<Spec> choose_spec(const Shape& shape);
+
+}  // namespace blindfetch::spiral

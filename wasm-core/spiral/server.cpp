@@ -1,0 +1,110 @@
+// Answer of Spiral's Figure 2.
+#include "spiral/server.h"
+
+#include "base/recycler.h"
+#include "spiral/choose.h"
+#include "spiral/database.h"
+#include "spiral/expand.h"
+#include "spiral/fold.h"
+
+namespace blindfetch::spiral {
+namespace {
+
+struct Keys final : StoredKeys {
+  explicit Keys(size_t count) : rows(count) {}
+
+  PageArray<Ciphertext> rows;
+};
+
+struct Workspace {
+  explicit Workspace(const Params& p)
+      : leaves(p.leaves), gsw(p.folds * gsw_rows(p)), sums(p.columns * p.block_plaintexts) {}
+
+  PageArray<Ciphertext> leaves;
+  PageArray<Ciphertext> gsw;
+  PageArray<Ciphertext> sums;
+};
+
+class SpiralTable final : public Table {
+ public:
+  explicit SpiralTable(Params params) : p_(std::move(params)), database_(p_) {}
+
+  Status write(u64 first_row, ByteView rows, ThreadPool& pool) override {
+    if (const Status status = check_run(p_.shape, p_.block_rows, first_row, rows.size()); !status) {
+      return status.error();
+    }
+    database_.write(first_row / p_.block_rows, rows, pool);
+    return Done{};
+  }
+
+  Result<std::unique_ptr<StoredKeys>> load_keys(ByteView upload) const override {
+    auto keys = std::make_unique<Keys>(p_.key_count());
+    if (const Status status = read_seeded(keys->rows.span(), upload, "key upload"); !status) {
+      return status.error();
+    }
+    return std::unique_ptr<StoredKeys>(std::move(keys));
+  }
+
+  std::vector<Result<Bytes>> answer(std::span<const Request> batch,
+                                    ThreadPool& pool) const override {
+    return workspaces_.with(
+        [&](Workspace& work) {
+          std::vector<Result<Bytes>> replies;
+          replies.reserve(batch.size());
+          for (const Request& request : batch) replies.push_back(answer_one(request, work, pool));
+          return replies;
+        },
+        p_);
+  }
+
+ private:
+  Result<Bytes> answer_one(const Request& request, Workspace& work, ThreadPool& pool) const {
+    const auto* keys = dynamic_cast<const Keys*>(request.keys);
+    if (keys == nullptr || keys->rows.size() != p_.key_count()) {
+      return Error{"KEYS_UNKNOWN", "The query names no keys for this dataset; upload them again."};
+    }
+    const auto leaves = work.leaves.span();
+    if (const Status status = read_seeded(leaves.first(1), request.query, "query"); !status) {
+      return status.error();
+    }
+
+    expand_coefficients(p_, keys->rows.span(), leaves, pool);
+    regev_to_gsw(p_, keys->rows.span(), leaves, work.gsw.span(), pool);
+    database_.scan(leaves.subspan(p_.bit_leaves), work.sums.span(), pool);
+    fold(p_, work.gsw.span(), work.sums.span(), pool);
+
+    Bytes reply(p_.costs().response_bytes);
+    pool.for_each(p_.block_plaintexts, [&](size_t i) {
+      switch_modulus(reply.data() + i * p_.reply.bytes(), work.sums[i], p_.reply);
+    });
+    return reply;
+  }
+
+  Params p_;
+  Database database_;
+  mutable Recycler<Workspace> workspaces_;
+};
+
+Result<Parameters> choose(const Shape& shape) {
+  const auto spec = choose_spec(shape);
+  if (!spec) return spec.error();
+  return to_parameters(*spec);
+}
+
+Result<Costs> describe(const Shape& shape, const Parameters& parameters) {
+  const auto params = Params::validate(shape, parameters);
+  if (!params) return params.error();
+  return params->costs();
+}
+
+Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parameters) {
+  auto params = Params::validate(shape, parameters);
+  if (!params) return params.error();
+  return std::unique_ptr<Table>(std::make_unique<SpiralTable>(std::move(*params)));
+}
+
+}  // namespace
+
+ServerScheme server_scheme() { return {"spiral", choose, describe, open}; }
+
+}  // namespace blindfetch::spiral
