@@ -78,10 +78,16 @@ function scaled({ digits, exponent }: Amount, shift: number): bigint | undefined
 
 /** The only unit that fits: satoshis have no fractions, and there are only 21 million bitcoins. */
 export function impliedUnit(amount: Amount): Unit | undefined {
-  if (amount.doubtful && amount.mark === ',') return undefined;
+  if (amount.doubtful) return undefined;
   const whole = scaled(amount, 0);
   if (whole === undefined) return 'btc';
   return whole > SUPPLY_BTC ? 'sat' : undefined;
+}
+
+/** The decimal mark that an amount proves: its own, or the one that does not part its thousands. */
+export function impliedMark({ text, mark, doubtful }: Amount): Amount['mark'] {
+  if (doubtful) return undefined;
+  return mark ?? (text.includes('.') ? ',' : text.includes(',') ? '.' : undefined);
 }
 
 /** `fileMark` is the decimal mark that the file's other amounts show. */

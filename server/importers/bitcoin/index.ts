@@ -31,6 +31,8 @@ async function* readBalances(
   const layout = at(place(file.name, start), () => findLayout(header, first, options));
 
   const ledger = new Ledger(layout.unit);
+  let addresses = 0;
+  let firstWithout: string | undefined;
   try {
     for await (const { cells, line } of all) {
       if (line === header?.line) continue;
@@ -41,14 +43,19 @@ async function* readBalances(
       } else if (cell === header?.cells[layout.address]?.trim()) {
         sink.count('repeated headers');
       } else if (NOT_AN_ADDRESS.test(cell)) {
+        firstWithout ??= where;
         sink.count('rows without an address');
       } else if (filledWidth(cells) > layout.width) {
         const cause = `the row has more than the table's ${String(layout.width)} cells`;
         throw fault(where, cause, 'put quotes around an amount that holds the separator');
       } else {
         const address = at(where, () => bitcoinKeys.normalise(cell, {}));
+        addresses++;
         yield* ledger.add({ address, amount: cells[layout.amount] ?? '', where });
       }
+    }
+    if (addresses === 0 && firstWithout !== undefined) {
+      throw fault(firstWithout, 'no row holds an address', "name the addresses' column with --key");
     }
     yield* ledger.finish();
   } finally {

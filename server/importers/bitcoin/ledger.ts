@@ -2,7 +2,14 @@ import Database from 'better-sqlite3';
 import type { BitcoinValue } from '../../../protocol/kinds/types.ts';
 import { at, excerpt, fault } from '../input/faults.ts';
 import type { SourceRecord } from '../types.ts';
-import { impliedUnit, parseAmount, toSatoshis, type Amount, type Unit } from './amount.ts';
+import {
+  impliedMark,
+  impliedUnit,
+  parseAmount,
+  toSatoshis,
+  type Amount,
+  type Unit,
+} from './amount.ts';
 
 export interface Balance {
   address: string;
@@ -17,6 +24,7 @@ export interface Balance {
 export class Ledger {
   #unit: Unit | undefined;
   #mark: Amount['mark'];
+  readonly #marksSeen = new Set<Amount['mark']>();
   #waiting: { store: Database.Database; insert: Database.Statement<Balance> } | undefined;
 
   constructor(unit: Unit | undefined) {
@@ -27,9 +35,10 @@ export class Ledger {
   *add(balance: Balance): Generator<SourceRecord> {
     const amount = at(balance.where, () => parseAmount(balance.amount));
     this.#unit ??= amount.unit ?? impliedUnit(amount);
-    if (!amount.doubtful) this.#mark ??= amount.mark;
+    this.#mark ??= impliedMark(amount);
+    if (amount.mark) this.#marksSeen.add(amount.mark);
     const markIsOpen = this.#mark === undefined && (amount.doubtful || this.#waiting !== undefined);
-    if (this.#unit === undefined || (markIsOpen && this.#unit === 'btc')) {
+    if (this.#unit === undefined || markIsOpen) {
       this.#hold(balance);
       return;
     }
@@ -41,7 +50,7 @@ export class Ledger {
   *finish(): Generator<SourceRecord> {
     const open = this.#waiting?.store.prepare<[], Balance>('SELECT * FROM balances LIMIT 1').get();
     if (!open) return;
-    const unit = this.#unit ?? (this.#mark === undefined ? undefined : 'btc');
+    const unit = this.#unit ?? (this.#marksSeen.has(this.#mark ?? '.') ? 'btc' : undefined);
     if (unit === undefined) {
       const cause = `nothing shows whether amounts such as ${excerpt(open.amount)} are bitcoins or satoshis`;
       throw fault(open.where, cause, 'pass --unit btc or --unit sat');

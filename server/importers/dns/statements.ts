@@ -14,6 +14,9 @@ export interface Statement {
 /** No record holds more than 65,535 octets, each of at most four characters. */
 const MAX_LINE_CHARS = 1 << 19;
 
+/** DOS programs end a file with Control-Z. */
+const END_OF_FILE = '\x1a';
+
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
 const BARE = String.raw`(?:[^\s;()"\\]|\\.)+`;
 /** A comment, a bracket, a string, a word such as `alpn="h2"`, or a stray quote or backslash. */
@@ -32,13 +35,16 @@ export async function* readStatements(file: TextFile): AsyncGenerator<Statement,
     if (text.length > MAX_LINE_CHARS) {
       throw fault(where, 'the line is longer than any record', 'check that this is a zone file');
     }
+    if (/[^\P{Cc}\s]/u.test(text) && text !== END_OF_FILE) {
+      throw fault(where, 'the line holds a control character', 'remove it, or write it as \\DDD');
+    }
     open ??= { tokens: [], indented: /^\s/.test(text), where };
     for (const token of text.match(TOKEN) ?? []) {
       if (token === '"') throw fault(where, 'a quote never closes', 'close it on the same line');
       if (token === '\\') throw fault(where, 'the line ends in a backslash', 'use brackets');
       if (token === '(') depth++;
       else if (token === ')') depth--;
-      else if (!token.startsWith(';') && token !== '\x1a') open.tokens.push(token);
+      else if (!token.startsWith(';') && token !== END_OF_FILE) open.tokens.push(token);
       if (depth < 0) throw fault(where, 'a bracket closes that never opened', 'remove it');
     }
     chars += text.length;

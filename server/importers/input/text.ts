@@ -78,6 +78,9 @@ export async function* openTexts(
       const peeked = await peek(source, HEAD_CHARS, (chunk) => chunk.length);
       const head = peeked.head.join('').slice(0, HEAD_CHARS);
       if (isBinary(head)) throw fault(name, 'the file is not text', 'export the data as text');
+      if (/^\s*```/.test(head)) {
+        throw fault(place(name, 1), 'the data lies in a Markdown code fence', 'remove its lines');
+      }
       yield { name, head, chunks: peeked.all };
     } finally {
       await source.return();

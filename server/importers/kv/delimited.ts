@@ -37,6 +37,12 @@ function checkDefaultKey(names: readonly string[]): void {
       'add a header row, or confirm the name with --key',
     );
   }
+  if (names.includes('', 1)) {
+    throw new Malformed(
+      'a column has no name, so this may be the upper row of a two-row header',
+      "name the key's column with --key",
+    );
+  }
   if (names.length === 1 && /[\s:=]/.test(first)) {
     throw new Malformed(
       'no comma, semicolon, tab or bar parts the columns',

@@ -45,7 +45,9 @@ function chooseColumns(
       throw noSuchColumn(names, wanted, `--${flag}`);
     }
   }
-  const key = options.key ?? names[0] ?? '';
+  // Some writers reorder fields, which must not turn a key and its value around.
+  const isPair = names.toSorted().join() === 'key,value';
+  const key = options.key ?? (isPair ? 'key' : (names[0] ?? ''));
   const others = names.filter((name) => !sameName(name, key));
   return { key, only: others.length > 1 ? undefined : (others[0] ?? '') };
 }

@@ -9,12 +9,16 @@ import { joinBlocks, withoutEmptySections } from './plain-text.ts';
 const ITEM = '\ufdd0';
 const BREAK = '\ufdd1';
 const LITERAL = '\ufdd2';
+const LIST_MARKS = new RegExp(`[${ITEM}${BREAK}]`, 'g');
 const LITERAL_MARK = new RegExp(`${LITERAL}(\\d+)${LITERAL}`, 'g');
 
 const VERBATIM =
   /<(nowiki|math|chem|code|pre|source|syntaxhighlight)(?:\s[^<>]*)?(?<!\/)>(.*?)<\/\1\s*>/gis;
 const HTML_TAG =
   /<\/?(?:abbr|b|big|blockquote|br|center|cite|d[dlt]|div|em|font|gallery|h\d|hr|i|(?:no|only)include|includeonly|li|nowiki|[ou]l|p|poem|ref|references|s|section|small|span|strike|strong|su[bp]|t[dhrt]|table|u|var)\b[^<>]*>/gi;
+
+/** The library removes images from paragraphs, but leaves their file names in tables. */
+const PLAIN_IMAGE = /\[\[(?:File|Image):[^[\]]*\]\]/gi;
 
 const FILE_NAMESPACE = '6';
 const CATEGORY_NAMESPACE = '14';
@@ -42,7 +46,7 @@ function markLists(wikitext: string): string {
 function tidy(line: string): string {
   return line
     .replace(HTML_TAG, ' ')
-    .replace(/__[A-Z]+__|'{2,}/g, '')
+    .replace(/__[A-Z]+__|'{2,}|\{\{[^{}]*\}\}|\{\|.*/g, '')
     .replace(/\s+/g, ' ')
     .replace(/ \([,; ]*\)/g, '')
     .replace(/\((?:[,;]? |[,;])+/g, '(')
@@ -61,7 +65,18 @@ function splitParagraph(paragraph: string): string[] {
     });
 }
 
-function render(wikitext: string, site: Site, sink: ImportSink): string {
+/** A table as a list: its header, where it has one, and then an item for each row. */
+function tableItems(table: { keyValue(): Record<string, string>[] }): string[] {
+  const rows = table.keyValue();
+  const header = Object.keys(rows[0] ?? {}).filter((name) => !/^col\d+$/.test(name));
+  const cellText = (cell: string): string => tidy(cell.replace(LIST_MARKS, ' '));
+  return [header, ...rows.map((row) => Object.values(row))]
+    .map((cells) => cells.map(cellText).filter((cell) => cell !== ''))
+    .filter((cells) => cells.length > 0)
+    .map((cells) => `* ${cells.join(' · ')}`);
+}
+
+function render(wikitext: string, site: Site): string {
   const literals: string[] = [];
   const prepared = wikitext
     .replace(/<!--.*?(?:-->|$)/gs, '')
@@ -69,14 +84,17 @@ function render(wikitext: string, site: Site, sink: ImportSink): string {
       const index = literals.push(content.replace(/\s+/g, ' ').trim()) - 1;
       return LITERAL + String(index) + LITERAL;
     });
-  const document = wtf(markLists(withEnglishPrefixes(prepared, site)));
-  if (document.tables().length > 0) sink.count('articles whose tables are left out');
+  const document = wtf(markLists(withEnglishPrefixes(prepared, site).replace(PLAIN_IMAGE, '')));
 
   const lines = document.sections().flatMap((section) => {
     const title = tidy(section.title());
     const bar = '='.repeat(Math.min(section.depth() + 2, 6));
     const paragraphs = section.paragraphs() as { text(): string }[];
-    const body = paragraphs.flatMap((paragraph) => splitParagraph(paragraph.text()));
+    const tables = section.tables() as Parameters<typeof tableItems>[0][];
+    const body = [
+      ...paragraphs.flatMap((paragraph) => splitParagraph(paragraph.text())),
+      ...tables.flatMap(tableItems),
+    ];
     return title === '' ? body : [`${bar} ${title} ${bar}`, ...body];
   });
   const text = joinBlocks(withoutEmptySections(lines));
@@ -86,7 +104,7 @@ function render(wikitext: string, site: Site, sink: ImportSink): string {
 /** Wikitext as plain text. A page that defeats the library keeps its markup. */
 export function readableText(wikitext: string, site: Site, sink: ImportSink): string {
   try {
-    return render(wikitext, site, sink);
+    return render(wikitext, site);
   } catch {
     sink.count('articles kept as wikitext');
     return wikitext;

@@ -1,0 +1,153 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { failure, run, save, SEEDED } from '../test/run.ts';
+import type { ImportOptions } from '../types.ts';
+
+async function read(text: string, options?: ImportOptions, name?: string): Promise<unknown[]> {
+  return [...(await run('kv', [save(text, name)], options)).values];
+}
+
+const uniqueRows = fc.uniqueArray(
+  fc.tuple(
+    fc.string({ unit: 'grapheme', minLength: 1 }).filter((key) => key.trim() !== ''),
+    fc.string({ unit: fc.constantFrom(...Array.from('a0 é,;|\t"\\\r\n{}[]')) }),
+  ),
+  { selector: ([key]) => key.normalize('NFC'), minLength: 1 },
+);
+const stored = (rows: [string, string][]): string[][] =>
+  rows.map(([key, value]) => [key.normalize('NFC'), value]);
+
+describe('delimited text', () => {
+  it.each([
+    ['commas', 'sku,name\n042,"nut, M4"\n'],
+    ['semicolons', 'sku;name\r\n042;nut, M4\r\n;\r\n'],
+    ['tabs', 'sku\tname\n042\tnut, M4'],
+    ['bars and old Mac line ends', 'sku|name\r042|nut, M4\r'],
+    ['a declared separator', 'sep=^\nsku^name\n042^nut, M4\n'],
+    ['padded separators', 'sku, name\n042, "nut, M4"\n'],
+    ['a title', 'Parts, spring\n\nsku;name\n042;nut, M4\n'],
+    ['a comment', '# made by a, b, c\nsku,name\n042,"nut, M4"\n'],
+    ['empty last columns', 'sku,name,,\n042,"nut, M4",,\n'],
+  ])('reads %s', async (_, text) => {
+    expect(await read(text)).toEqual([['042', 'nut, M4']]);
+    expect(await read(text, { key: 'SKU', value: 'Name' })).toEqual([['042', 'nut, M4']]);
+  });
+
+  it('gives an object where there are several value columns', async () => {
+    const [[, value]] = (await read('a,id,__proto__\n1,x,2\n', { key: 'id' })) as [
+      [string, object],
+    ];
+    expect(JSON.stringify(value)).toBe('{"a":"1","__proto__":"2"}');
+  });
+
+  it('finds the header under notes, and counts what it leaves out or fills in', async () => {
+    const text = 'Made,today\n\nid,a,b\n,1,2\nx,5" nail\n';
+    const { values, counts } = await run('kv', [save(text)]);
+    expect([...values]).toEqual([['x', { a: '5" nail', b: '' }]]);
+    expect(counts).toEqual({
+      'rows above the header': 1,
+      'records without a key': 1,
+      'short rows filled with empty cells': 1,
+    });
+  });
+
+  it('reads a lone header as an empty table, and a lone column as bare keys', async () => {
+    expect(await read('id,name\n')).toEqual([]);
+    expect(await read('id\nx\n')).toEqual([['x', '']]);
+  });
+
+  it('reads several files, each in its own form', async () => {
+    const { values } = await run('kv', [save('k;v\na;1', 'one'), save('{"b": 2}', 'two')]);
+    expect(Object.fromEntries(values)).toEqual({ a: '1', b: '2' });
+  });
+
+  it.each([
+    ['k,v\na,"1\r\n2"\nb,"open\nc,3\n', {}, /^input:4: a quote .* never closes/],
+    ['k,v\nb,"open\nc,"3"\nd,4\n', {}, /^input:2: a quote .* runs on/],
+    ['k,v\na,1\nb,1,5\n', {}, /^input:3: the row has 3 cells/],
+    ['k,v\na,1\n', { value: 'price' }, /^input:1: there is no column "price".*"k", "v"/],
+    ['k,v,v\na,1,2\n', {}, /several columns are named "v"/],
+    ['1,a\n2,b\n', {}, /looks like data/],
+    ['Item,,Size\nid,name,mm\nx,y,1\n', {}, /two-row header/],
+    ['id name\nx y\n', {}, /no comma, semicolon, tab or bar/],
+    [`k,v\n${'k'.repeat(4097)},1\n`, {}, /^input:2: the key is longer than 4096 bytes/],
+    ['$TTL 1h\na A 192.0.2.1\n', {}, /--kind dns/],
+  ])('refuses faulty table %#', async (text, options, message) => {
+    expect(await failure('kv', [save(text)], options)).toMatch(message);
+  });
+
+  it('returns any cells exactly', async () => {
+    const quote = (cell: string): string =>
+      /[,;|\t"\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
+    const forms = [fc.constantFrom(',', ';', '\t', '|'), fc.constantFrom('\n', '\r\n')] as const;
+    await fc.assert(
+      fc.asyncProperty(uniqueRows, ...forms, async (rows, separator, end) => {
+        const lines = [['k', 'v'], ...rows].map((cells) => cells.map(quote).join(separator));
+        expect(await read(lines.join(end))).toEqual(stored(rows));
+      }),
+      { ...SEEDED, numRuns: 300 },
+    );
+  });
+});
+
+describe('JSON', () => {
+  const record = '{"id": 98765432109876543210, "v": {"n": [1.10, "a b"]}}';
+  const entry = ['98765432109876543210', '{"n":[1.10,"a b"]}'];
+
+  it.each([
+    ['an array', `[\n${record}\n]`, {}, 'input'],
+    ['lines', `${record}\n\n${record}\n`, {}, 'input'],
+    ['one line', record, {}, 'input.jsonl'],
+    ['one record', record, { key: 'ID' }, 'input'],
+    ['a wrapped array', `{"total": 1, "rows": [${record}]}`, { key: 'id', value: 'V' }, 'input'],
+    ['a map', '{"98765432109876543210": {"n": [1.10, "a b"]}}', {}, 'input'],
+  ])('keeps the spelling of values in %s', async (_, text, options, name) => {
+    expect(await read(text, options, name)).toEqual([entry]);
+  });
+
+  it('picks a field of each member of a map', async () => {
+    const text = '{"__proto__": {"a": null, "b": 2}}';
+    expect(await read(text, { value: 'A' })).toEqual([['__proto__', 'null']]);
+  });
+
+  it('gives sparse records one shape, and keeps the order of numeric names', async () => {
+    expect(await read('{"id":"x","7":"a"}\n{"b":true,"id":"y"}')).toEqual([
+      ['x', { 7: 'a' }],
+      ['y', { b: 'true' }],
+    ]);
+    expect(await read('[{"value":"v","key":"k"}]')).toEqual([['k', 'v']]);
+  });
+
+  it('reads empty tables', async () => {
+    expect([await read('[]'), await read('{}'), await read('', {}, 'a.jsonl')]).toEqual([
+      [],
+      [],
+      [],
+    ]);
+  });
+
+  it.each([
+    ['{"k":1}\n{"k":2}\n{"k":x}', {}, /^input:3: .*not valid JSON/],
+    ['[{"k":1},\n{"k":2}', {}, /^input:2: the JSON is truncated/],
+    ['[{"k":1}]\n[]', {}, /^input:2: .*end of the file/],
+    ['[["a","b"]]', {}, /not a JSON object/],
+    ['[{"k":1}]', { key: 'id' }, /no column "id"/],
+    ['{"a":1}', { key: 'id' }, /no record .* "id"/],
+    ['[{"k":"\\ud800"}]', {}, /not well-formed Unicode/],
+  ])('refuses faulty JSON %#', async (text, options, message) => {
+    expect(await failure('kv', [save(text)], options)).toMatch(message);
+  });
+
+  it('returns any strings exactly, in records longer than a chunk too', async () => {
+    await fc.assert(
+      fc.asyncProperty(uniqueRows, fc.constantFrom(1, 1, 1, 9000), async (short, times) => {
+        const rows = short.map(([k, v]): [string, string] => [k, v.repeat(times)]);
+        const objects = rows.map(([k, v]) => ({ k, v }));
+        const lines = objects.map((object) => JSON.stringify(object)).join('\n');
+        expect(await read(JSON.stringify(objects, null, 2))).toEqual(stored(rows));
+        expect(await read(lines, { key: 'k' })).toEqual(stored(rows));
+      }),
+      { ...SEEDED, numRuns: 40 },
+    );
+  });
+});
