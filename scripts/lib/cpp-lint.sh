@@ -19,10 +19,12 @@ tidy_native() {
 }
 
 # clang-tidy does not know the em++ driver, so it gets the target and the sysroot from us.
+# The check left out guards against races between threads, and this target has one thread.
 tidy_wasm() {
   local sysroot
   sysroot=$(em-config CACHE)/sysroot
   find wasm-core -name '*.cpp' | grep -E "$WASM_ONLY" |
-    tidy_each {} -- -std=c++20 -Iwasm-core -msimd128 --target=wasm32-unknown-emscripten \
+    tidy_each --checks=-bugprone-dynamic-static-initializers {} -- \
+      -std=c++20 -Iwasm-core -msimd128 --target=wasm32-unknown-emscripten \
       --sysroot="$sysroot" -isystem "$sysroot/include/compat"
 }
