@@ -1,33 +1,40 @@
 /** Every failure that Blindfetch names. The codes are stable; the messages are for people. */
-export type ErrorCode =
+const ERROR_CODES = [
   // Input from a person or a file.
-  | 'INVALID_ARGUMENT'
-  | 'INVALID_KEY'
-  | 'IMPORT_FAILED'
+  'INVALID_ARGUMENT',
+  'INVALID_KEY',
+  'IMPORT_FAILED',
   // Answers from the server, as problem documents.
-  | 'NOT_FOUND'
-  | 'METHOD_NOT_ALLOWED'
-  | 'DATASET_UNKNOWN'
-  | 'DATASET_UNAVAILABLE'
-  | 'MESSAGE_MALFORMED'
-  | 'MESSAGE_VERSION'
-  | 'MESSAGE_TOO_LARGE'
-  | 'LAYOUT_STALE'
-  | 'KEYS_UNKNOWN'
-  | 'OVERLOADED'
-  | 'INTERNAL'
+  'NOT_FOUND',
+  'METHOD_NOT_ALLOWED',
+  'DATASET_UNKNOWN',
+  'DATASET_UNAVAILABLE',
+  'MESSAGE_MALFORMED',
+  'MESSAGE_VERSION',
+  'MESSAGE_TOO_LARGE',
+  'LAYOUT_STALE',
+  'KEYS_UNKNOWN',
+  'OVERLOADED',
+  'INTERNAL',
   // Findings of the client.
-  | 'NETWORK'
-  | 'HTTP_ERROR'
-  | 'MANIFEST_INVALID'
-  | 'PARAMETERS_REFUSED'
-  | 'CORRUPT'
-  | 'VALUE_LONG'
-  | 'UNSUPPORTED'
-  | 'CLOSED'
+  'NETWORK',
+  'HTTP_ERROR',
+  'MANIFEST_INVALID',
+  'PARAMETERS_REFUSED',
+  'CORRUPT',
+  'VALUE_LONG',
+  'UNSUPPORTED',
+  'CLOSED',
   // The operator's machine.
-  | 'STORE_UNREADABLE'
-  | 'OUT_OF_MEMORY';
+  'STORE_UNREADABLE',
+  'OUT_OF_MEMORY',
+] as const;
+
+export type ErrorCode = (typeof ERROR_CODES)[number];
+
+export function isErrorCode(code: unknown): code is ErrorCode {
+  return ERROR_CODES.some((known) => known === code);
+}
 
 export class BlindfetchError extends Error {
   override readonly name = 'BlindfetchError';

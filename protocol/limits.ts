@@ -11,5 +11,9 @@ export const LIMITS = {
   rowBytes: 4 * MiB,
   parts: 16,
   examples: 32,
+  /** Each text that describes a dataset. */
+  textLength: 2000,
+  /** A key upload, a query or a reply. */
+  messageBytes: 128 * MiB,
   manifestBytes: 32 * MiB,
 } as const;

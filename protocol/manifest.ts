@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { BlindfetchError } from './errors.ts';
 import { LIMITS } from './limits.ts';
 
-const text = z.string().check(z.maxLength(2000));
+const text = z.string().check(z.maxLength(LIMITS.textLength));
 const whole = (min: number, max: number) => z.int().check(z.gte(min), z.lte(max));
 const hex128 = z.string().check(z.regex(/^[0-9a-f]{32}$/));
 
@@ -75,4 +75,11 @@ export function parseDatasetList(value: unknown): DatasetSummary[] {
 
 export function summarise(manifest: Manifest): DatasetSummary {
   return summarySchema.parse(manifest);
+}
+
+/** Parameters as the core reads them. */
+export function parameterText(parameters: Parameters): string {
+  return Object.entries(parameters)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(',');
 }

@@ -42,6 +42,8 @@ if(EMSCRIPTEN)
 
   add_executable(kernel_check EXCLUDE_FROM_ALL tests/kernel_check.cpp tests/kernel_cases.cpp)
   target_link_libraries(kernel_check shared)
+  # Above -O1 the glue is minified by a tool that Debian's Emscripten finds only with Debian's Node.
+  target_link_options(kernel_check PRIVATE -O1)
   # The glue is CommonJS, and this package's files are modules by default.
   file(WRITE ${CMAKE_BINARY_DIR}/package.json "{ \"type\": \"commonjs\" }\n")
   return()

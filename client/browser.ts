@@ -1,0 +1,82 @@
+/** The SDK in a browser. Each connection runs in a worker, so the page never waits on it. */
+import { wrap } from 'comlink';
+import { BlindfetchError } from '../protocol/errors.ts';
+import type { ConnectOptions, Dataset, GetOptions, LookupResult } from './types.ts';
+import type { Notice, Outcome, WorkerApi } from './worker-calls.ts';
+
+export * from './public.ts';
+
+class WorkerLink {
+  private readonly worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+  readonly api = wrap<WorkerApi>(this.worker);
+  private readonly pending = new Map<number, GetOptions & { fail: (error: unknown) => void }>();
+  private calls = 0;
+  ended: BlindfetchError | undefined;
+
+  constructor() {
+    this.worker.addEventListener('message', ({ data }: MessageEvent<Notice>) => {
+      const listener = this.pending.get(data.call);
+      if (data.progress) listener?.onProgress?.(data.progress);
+      if (data.cost) listener?.onCost?.(data.cost);
+    });
+    this.worker.addEventListener('error', () => {
+      this.end(new BlindfetchError('NETWORK', "The page's worker could not be loaded or run."));
+    });
+  }
+
+  async call<T>(options: GetOptions, start: (call: number) => Promise<Outcome<T>>): Promise<T> {
+    const { signal } = options;
+    signal?.throwIfAborted();
+    if (this.ended) throw this.ended;
+    const call = ++this.calls;
+    const abort = (): void => {
+      void this.api.abort(call);
+      this.pending.get(call)?.fail(signal?.reason);
+    };
+    signal?.addEventListener('abort', abort);
+    try {
+      const outcome = await new Promise<Outcome<T>>((resolve, fail) => {
+        this.pending.set(call, { ...options, fail });
+        start(call).then(resolve, fail);
+      });
+      if ('value' in outcome) return outcome.value;
+      throw new BlindfetchError(outcome.code, outcome.message);
+    } finally {
+      this.pending.delete(call);
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  end(reason = new BlindfetchError('CLOSED', 'The connection is closed; connect again.')): void {
+    this.ended ??= reason;
+    this.worker.terminate();
+    for (const { fail } of this.pending.values()) fail(reason);
+  }
+}
+
+/** Connects to one dataset of the server at `url`, which may be relative to the page. */
+export async function connect<Value = unknown>(
+  url: string | URL,
+  dataset: string,
+  options: ConnectOptions = {},
+): Promise<Dataset<Value>> {
+  const server = new URL(url, location.href).href;
+  const link = new WorkerLink();
+  try {
+    return {
+      info: await link.call(options, () => link.api.open(server, dataset)),
+      prepare: (call = {}) => link.call(call, (id) => link.api.prepare(id)),
+      get: async (key, call = {}) =>
+        (await link.call(call, (id) =>
+          link.api.get(id, key, call.quick ?? false),
+        )) as LookupResult<Value>,
+      close: async () => {
+        if (!link.ended) await link.api.close();
+        link.end();
+      },
+    };
+  } catch (error) {
+    link.end();
+    throw error;
+  }
+}

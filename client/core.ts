@@ -1,0 +1,133 @@
+/** The WASM core behind a class. wasm-core/bindings/wasm.cpp is the other side. */
+import { type Bytes, fromUtf8, toUtf8 } from '../protocol/bytes.ts';
+import { BlindfetchError, isErrorCode } from '../protocol/errors.ts';
+import { parameterText, type Parameters } from '../protocol/manifest.ts';
+
+type Call = (...values: (number | bigint)[]) => number;
+type CallName = 'open' | 'makeKeys' | 'saveSecret' | 'restoreSecret' | 'query' | 'decode';
+
+interface Exports extends Record<CallName, Call> {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  reserve(size: number): number;
+  release(address: number, size: number): void;
+  outputData(slot: number): number;
+  outputSize(slot: number): number;
+  clearOutputs(): void;
+}
+
+export interface TableSpec {
+  scheme: string;
+  rows: number;
+  rowBytes: number;
+  parameters: Parameters;
+}
+
+export interface MessageSizes {
+  keyBytes: number;
+  hintBytes: number;
+  queryBytes: number;
+  responseBytes: number;
+}
+
+export interface RowQuery {
+  message: Bytes;
+  /** Secret. */
+  state: Bytes;
+}
+
+/** One instance of the module, holding one secret key for one table. */
+export class Core {
+  readonly sizes: MessageSizes;
+  private wasm: Exports | undefined;
+
+  private constructor(wasm: Exports, table: TableSpec) {
+    this.wasm = wasm;
+    wasm._initialize();
+    const [figures] = this.call(
+      'open',
+      toUtf8(table.scheme),
+      toUtf8(parameterText(table.parameters)),
+      BigInt(table.rows),
+      BigInt(table.rowBytes),
+    );
+    const [keyBytes = 0, hintBytes = 0, queryBytes = 0, responseBytes = 0] = new Float64Array(
+      figures.buffer,
+    );
+    this.sizes = { keyBytes, hintBytes, queryBytes, responseBytes };
+  }
+
+  /** Throws `PARAMETERS_REFUSED` for a table below the security floor. */
+  static async open(module: WebAssembly.Module, table: TableSpec): Promise<Core> {
+    const instance = await WebAssembly.instantiate(module, {
+      env: {
+        random: (address: number, size: number) =>
+          crypto.getRandomValues(new Uint8Array(wasm.memory.buffer, address, size)),
+        // No view of the memory outlives a call, so its growth needs no action.
+        emscripten_notify_memory_growth: () => undefined,
+      },
+      wasi_snapshot_preview1: {
+        proc_exit: () => {
+          throw new BlindfetchError('OUT_OF_MEMORY', 'The cryptography module ran out of memory.');
+        },
+      },
+    });
+    const wasm = instance.exports as unknown as Exports;
+    return new Core(wasm, table);
+  }
+
+  get memoryBytes(): number {
+    return this.wasm?.memory.buffer.byteLength ?? 0;
+  }
+
+  /** Draws a new secret, and returns the keys for the server. */
+  makeKeys(): Bytes {
+    return this.call('makeKeys')[0];
+  }
+
+  saveSecret(): Bytes {
+    return this.call('saveSecret')[0];
+  }
+
+  restoreSecret(saved: Uint8Array): void {
+    this.call('restoreSecret', saved);
+  }
+
+  query(selector: bigint): RowQuery {
+    const [message, state] = this.call('query', selector);
+    return { message, state };
+  }
+
+  decode(state: Uint8Array, reply: Uint8Array): Bytes {
+    return this.call('decode', state, reply)[0];
+  }
+
+  /** Wipes the instance's whole memory. */
+  dispose(): void {
+    if (this.wasm) new Uint8Array(this.wasm.memory.buffer).fill(0);
+    this.wasm = undefined;
+  }
+
+  private call(name: CallName, ...values: (Uint8Array | bigint)[]): [Bytes, Bytes] {
+    const wasm = this.wasm;
+    if (!wasm) throw new BlindfetchError('CLOSED', 'The connection is closed; connect again.');
+    const copies: [number, number][] = [];
+    const flat = values.flatMap((value): (number | bigint)[] => {
+      if (typeof value === 'bigint') return [value];
+      const address = wasm.reserve(value.length);
+      if (address === 0) throw new BlindfetchError('OUT_OF_MEMORY', 'No memory is left.');
+      new Uint8Array(wasm.memory.buffer).set(value, address);
+      copies.push([address, value.length]);
+      return [address, value.length];
+    });
+    const succeeded = wasm[name](...flat) === 1;
+    const output = (slot: number): Bytes =>
+      new Uint8Array(wasm.memory.buffer, wasm.outputData(slot), wasm.outputSize(slot)).slice();
+    const outputs: [Bytes, Bytes] = [output(0), output(1)];
+    wasm.clearOutputs();
+    for (const [address, size] of copies) wasm.release(address, size);
+    if (succeeded) return outputs;
+    const code = fromUtf8(outputs[0]);
+    throw new BlindfetchError(isErrorCode(code) ? code : 'INTERNAL', fromUtf8(outputs[1]));
+  }
+}

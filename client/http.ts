@@ -1,0 +1,118 @@
+/** The REST API, as a client calls it. No URL or header here depends on a key. */
+import { type Bytes, formatBytes, fromUtf8, readAtMost } from '../protocol/bytes.ts';
+import { BlindfetchError, isErrorCode, messageOf } from '../protocol/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { type DatasetSummary, parseDatasetList } from '../protocol/manifest.ts';
+import type { Transport } from './transport.ts';
+import type { ConnectOptions } from './types.ts';
+
+const PROBLEM_BYTES = 1 << 16;
+
+/** Posts a large body, and reports how much of it has gone. */
+export type Uploader = (
+  url: URL,
+  body: Bytes,
+  onFraction: (fraction: number) => void,
+  signal?: AbortSignal,
+) => Promise<Response>;
+
+function send(url: URL, init: RequestInit): Promise<Response> {
+  return fetch(url, { cache: 'no-store', referrerPolicy: 'no-referrer', ...init });
+}
+
+function post(url: URL, body: Bytes, signal?: AbortSignal): Promise<Response> {
+  const headers = { 'Content-Type': 'application/octet-stream' };
+  return send(url, { method: 'POST', headers, body, signal });
+}
+
+/** The server's URL may have a path: it may sit under a reverse proxy. */
+export function datasetsUrl(server: string | URL, ...segments: string[]): URL {
+  const page = 'location' in globalThis ? location.href : undefined;
+  const url = URL.canParse(server, page) ? new URL(server, page) : undefined;
+  if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
+    throw new BlindfetchError(
+      'INVALID_ARGUMENT',
+      `"${String(server)}" is not a server's URL. It must start with http:// or https://.`,
+    );
+  }
+  const path = ['api/v1/datasets', ...segments.map(encodeURIComponent)].join('/');
+  return new URL(`${url.origin}${url.pathname.replace(/\/*$/, '/')}${path}`);
+}
+
+function parseJson(bytes: Uint8Array | undefined): unknown {
+  try {
+    return bytes && JSON.parse(fromUtf8(bytes));
+  } catch {
+    return undefined;
+  }
+}
+
+function refusal(url: URL, status: number, body: Bytes | undefined, sent: number): BlindfetchError {
+  const { code, detail } = Object(parseJson(body)) as Record<string, unknown>;
+  if (isErrorCode(code) && typeof detail === 'string') return new BlindfetchError(code, detail);
+  if (status === 413) {
+    return new BlindfetchError(
+      'MESSAGE_TOO_LARGE',
+      `A proxy in front of the server refused an upload of ${formatBytes(sent)} (${sent} bytes). ` +
+        'Its operator must raise the limit on request bodies.',
+    );
+  }
+  const cause = typeof detail === 'string' ? detail : 'Is it a Blindfetch server, and is it up?';
+  return new BlindfetchError('HTTP_ERROR', `${url.href} answered with status ${status}. ${cause}`);
+}
+
+/** The body of a successful response, or undefined where it is longer than `limit`. */
+export async function exchange(
+  url: URL,
+  request: Promise<Response>,
+  { limit, sent = 0, signal }: { limit: number; sent?: number; signal?: AbortSignal },
+): Promise<Bytes | undefined> {
+  let response: Response;
+  let body: Bytes | undefined = new Uint8Array();
+  try {
+    response = await request;
+    if (response.body) body = await readAtMost(response.body, response.ok ? limit : PROBLEM_BYTES);
+  } catch (error) {
+    signal?.throwIfAborted();
+    const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
+    throw new BlindfetchError('NETWORK', `The request to ${url.origin} failed (${cause}).`);
+  }
+  if (!response.ok) throw refusal(url, response.status, body, sent);
+  return body;
+}
+
+async function getJson(url: URL, signal?: AbortSignal): Promise<unknown> {
+  const limit = LIMITS.manifestBytes;
+  return parseJson(await exchange(url, send(url, { signal }), { limit, signal }));
+}
+
+/** The datasets that a server offers. */
+export async function listDatasets(
+  server: string | URL,
+  options: ConnectOptions = {},
+): Promise<DatasetSummary[]> {
+  return parseDatasetList(await getJson(datasetsUrl(server), options.signal));
+}
+
+export function httpTransport(server: string | URL, dataset: string, upload?: Uploader): Transport {
+  const manifestUrl = datasetsUrl(server, dataset);
+  return {
+    manifest: (signal) => getJson(manifestUrl, signal),
+
+    async uploadKeys(message, onFraction, signal) {
+      const url = datasetsUrl(server, dataset, 'keys');
+      const request = upload
+        ? upload(url, message, onFraction, signal)
+        : post(url, message, signal);
+      await exchange(url, request, { limit: PROBLEM_BYTES, sent: message.length, signal });
+    },
+
+    async query(message, replyBytes, signal) {
+      const url = datasetsUrl(server, dataset, 'query');
+      const bounds = { limit: replyBytes, sent: message.length, signal };
+      const reply = await exchange(url, post(url, message, signal), bounds);
+      if (reply) return reply;
+      throw new BlindfetchError('CORRUPT', `The reply is corrupt: it is over ${replyBytes} bytes.`);
+    },
+  };
+}

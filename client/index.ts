@@ -1,0 +1,23 @@
+/** The SDK in Node. */
+import { httpTransport } from './http.ts';
+import { loadModule } from './load-node.ts';
+import { Session } from './session.ts';
+import type { ConnectOptions, Dataset, LookupResult } from './types.ts';
+
+export * from './public.ts';
+
+/** Connects to one dataset of the server at `url`. */
+export async function connect<Value = unknown>(
+  url: string | URL,
+  dataset: string,
+  options: ConnectOptions = {},
+): Promise<Dataset<Value>> {
+  const transport = httpTransport(url, dataset);
+  const session = await Session.open(loadModule(), transport, options.signal);
+  return {
+    info: session.info,
+    prepare: (call) => session.prepare(call),
+    get: (key, call) => session.get(key, call) as Promise<LookupResult<Value>>,
+    close: () => session.close(),
+  };
+}

@@ -1,0 +1,6 @@
+/** What `blindfetch/client` exports beside `connect`, in Node and in browsers alike. */
+export { BlindfetchError, type ErrorCode } from '../protocol/errors.ts';
+export type { BitcoinValue, DnsValue, KvValue, WikipediaValue } from '../protocol/kinds/types.ts';
+export type { DatasetSummary } from '../protocol/manifest.ts';
+export { listDatasets } from './http.ts';
+export type * from './types.ts';

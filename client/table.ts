@@ -1,0 +1,72 @@
+/** One layout of a dataset as the client sees it: checked parameters, and messages for them. */
+import type { Bytes } from '../protocol/bytes.ts';
+import { toUtf8 } from '../protocol/bytes.ts';
+import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import { keyRulesFor } from '../protocol/kinds/index.ts';
+import { Layout } from '../protocol/layout.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { type Manifest, parseManifest } from '../protocol/manifest.ts';
+import { decodeMessage, encodeMessage, type Message, messageBytes } from '../protocol/messages.ts';
+import { Core } from './core.ts';
+
+export class RemoteTable {
+  readonly manifest: Manifest;
+  readonly layout: Layout;
+  readonly core: Core;
+
+  private constructor(manifest: Manifest, layout: Layout, core: Core) {
+    this.manifest = manifest;
+    this.layout = layout;
+    this.core = core;
+  }
+
+  /** Trusts nothing in `document`. */
+  static async open(module: WebAssembly.Module, document: unknown): Promise<RemoteTable> {
+    const manifest = parseManifest(document);
+    const layout = new Layout(manifest.layout, keyRulesFor(manifest.kind));
+    const { scheme, parameters } = manifest;
+    const { rows, rowBytes, parts } = manifest.layout;
+    const core = await Core.open(module, { scheme, rows, rowBytes, parameters });
+    const { keyBytes, queryBytes, responseBytes } = core.sizes;
+    if (Math.max(keyBytes, queryBytes * parts, responseBytes * parts) > LIMITS.messageBytes) {
+      throw new BlindfetchError(
+        'PARAMETERS_REFUSED',
+        `The manifest asks for messages of over ${LIMITS.messageBytes} bytes.`,
+      );
+    }
+    return new RemoteTable(manifest, layout, core);
+  }
+
+  /** The key as it is stored. Throws `INVALID_KEY` where there can be no such key. */
+  normalise(input: unknown): string {
+    if (typeof input !== 'string') throw new BlindfetchError('INVALID_KEY', 'A key is a string.');
+    const key = this.layout.rules.normalise(input, this.manifest.keyOptions);
+    if (toUtf8(key).length > LIMITS.keyBytes) {
+      throw new BlindfetchError('INVALID_KEY', `A key has at most ${LIMITS.keyBytes} bytes.`);
+    }
+    return key;
+  }
+
+  /** Draws a new secret. Returns the key upload, where the scheme has one. */
+  async makeKeys(): Promise<Bytes | undefined> {
+    const keys = this.core.makeKeys();
+    if (keys.length === 0) return undefined;
+    return encodeMessage('key upload', { layoutId: this.manifest.layout.id }, [keys]);
+  }
+
+  replyBytes(rows: number): number {
+    return messageBytes(this.core.sizes.responseBytes, rows);
+  }
+
+  /** Checks what anyone could check of a reply: nothing here is decrypted. */
+  async openReply(bytes: Bytes, queryId: string, rows: number): Promise<Message> {
+    try {
+      const expected = { itemBytes: this.core.sizes.responseBytes, maxItems: rows };
+      const reply = await decodeMessage('reply', bytes, expected);
+      if (reply.refersTo === queryId && reply.items.length === rows) return reply;
+      throw new Error('It answers another query.');
+    } catch (error) {
+      throw new BlindfetchError('CORRUPT', `The reply is corrupt. ${messageOf(error)}`);
+    }
+  }
+}

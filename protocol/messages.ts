@@ -1,0 +1,117 @@
+/** The envelope around key uploads, queries and replies. docs/formats.md lays it out. */
+import { sha256 } from '@noble/hashes/sha2.js';
+import { hex } from '@scure/base';
+import { type Bytes, equalBytes, toUtf8, viewOf } from './bytes.ts';
+import { BlindfetchError } from './errors.ts';
+
+const MAGIC = toUtf8('BLFT');
+const VERSION = 1;
+const TYPES = { 'key upload': 1, query: 2, reply: 3 } as const;
+const HEADER_BYTES = 52;
+const ID_BYTES = 16;
+
+export type MessageType = keyof typeof TYPES;
+
+export interface Header {
+  layoutId: string;
+  /** In a query, the id of the key upload to use. In a reply, the id of the query. */
+  refersTo?: string | undefined;
+  /** These two are zero except in a reply. */
+  epoch?: number;
+  serverMicros?: number;
+}
+
+export interface Message extends Required<Header> {
+  /** The message's checksum, which also names it. */
+  id: string;
+  refersTo: string;
+  /** Of equal size: one set of keys, or a query or reply for each row. */
+  items: Bytes[];
+}
+
+export function messageBytes(itemBytes: number, items: number): number {
+  return HEADER_BYTES + itemBytes * items + ID_BYTES;
+}
+
+async function checksum(bytes: Bytes): Promise<Uint8Array> {
+  // WebCrypto is faster, but pages served over plain HTTP do not have it.
+  const digest =
+    'subtle' in crypto
+      ? new Uint8Array(await crypto.subtle.digest('SHA-256', bytes))
+      : sha256(bytes);
+  return digest.subarray(0, ID_BYTES);
+}
+
+export function idOf(message: Uint8Array): string {
+  return hex.encode(message.subarray(-ID_BYTES));
+}
+
+export async function encodeMessage(
+  type: MessageType,
+  header: Header,
+  items: readonly Uint8Array[],
+): Promise<Bytes> {
+  const itemBytes = items[0]?.length ?? 0;
+  const bytes = new Uint8Array(messageBytes(itemBytes, items.length));
+  const view = viewOf(bytes);
+  bytes.set([...MAGIC, VERSION, TYPES[type]]);
+  view.setUint16(6, items.length, true);
+  bytes.set(hex.decode(header.layoutId), 8);
+  bytes.set(hex.decode(header.refersTo ?? ''), 24);
+  view.setBigUint64(40, BigInt(header.epoch ?? 0), true);
+  view.setUint32(48, Math.min(header.serverMicros ?? 0, 0xffffffff), true);
+  items.forEach((item, i) => {
+    bytes.set(item, HEADER_BYTES + i * itemBytes);
+  });
+  bytes.set(await checksum(bytes.subarray(0, -ID_BYTES)), bytes.length - ID_BYTES);
+  return bytes;
+}
+
+function malformed(type: MessageType, cause: string): BlindfetchError {
+  return new BlindfetchError('MESSAGE_MALFORMED', `The ${type} ${cause}.`);
+}
+
+/** Checks the start of a message, and returns the layout that it was made for. */
+export function layoutIdOf(type: MessageType, bytes: Uint8Array): string {
+  if (bytes.length < HEADER_BYTES) {
+    throw malformed(type, `has ${bytes.length} bytes, too few for a header`);
+  }
+  if (!equalBytes(bytes.subarray(0, 4), MAGIC))
+    throw malformed(type, 'is not a Blindfetch message');
+  const view = viewOf(bytes);
+  if (view.getUint8(4) !== VERSION) {
+    throw new BlindfetchError(
+      'MESSAGE_VERSION',
+      `The ${type} has format version ${view.getUint8(4)}, but this release reads version ${VERSION}.`,
+    );
+  }
+  if (view.getUint8(5) !== TYPES[type]) throw malformed(type, 'is another type of message');
+  return hex.encode(bytes.subarray(8, 24));
+}
+
+export async function decodeMessage(
+  type: MessageType,
+  bytes: Bytes,
+  expected: { itemBytes: number; maxItems: number },
+): Promise<Message> {
+  const layoutId = layoutIdOf(type, bytes);
+  const view = viewOf(bytes);
+  const count = view.getUint16(6, true);
+  if (count < 1 || count > expected.maxItems) {
+    throw malformed(type, `holds ${count} items, where 1 to ${expected.maxItems} are allowed`);
+  }
+  const size = messageBytes(expected.itemBytes, count);
+  if (bytes.length !== size) throw malformed(type, `has ${bytes.length} bytes, but needs ${size}`);
+  if (!equalBytes(await checksum(bytes.subarray(0, -ID_BYTES)), bytes.subarray(-ID_BYTES))) {
+    throw malformed(type, 'does not match its checksum: it was damaged on the way');
+  }
+  const start = (item: number): number => HEADER_BYTES + item * expected.itemBytes;
+  return {
+    id: idOf(bytes),
+    layoutId,
+    refersTo: hex.encode(bytes.subarray(24, 40)),
+    epoch: Number(view.getBigUint64(40, true)),
+    serverMicros: view.getUint32(48, true),
+    items: Array.from({ length: count }, (_, i) => bytes.subarray(start(i), start(i + 1))),
+  };
+}

@@ -1,0 +1,79 @@
+/** What a row holds: a checksum, then entries, then zeros. docs/formats.md lays it out. */
+import { sha256 } from '@noble/hashes/sha2.js';
+import { type Bytes, equalBytes, fromUtf8, toUtf8 } from './bytes.ts';
+
+export const ROW_CHECKSUM_BYTES = 16;
+
+/** How a record's bytes are to be read. The numbers are stored. */
+export const Encoding = { json: 1, deflatedJson: 2, alias: 3 } as const;
+export type Encoding = (typeof Encoding)[keyof typeof Encoding];
+
+/** One part of one record. */
+export interface Entry {
+  key: string;
+  encoding: Encoding;
+  part: number;
+  /** Whether another part follows. */
+  more: boolean;
+  bytes: Uint8Array;
+}
+
+const lengthBytes = (length: number): number =>
+  Math.max(1, Math.ceil((32 - Math.clz32(length)) / 7));
+
+export function entryBytes(keyBytes: number, valueBytes: number): number {
+  return 1 + lengthBytes(keyBytes) + keyBytes + lengthBytes(valueBytes) + valueBytes;
+}
+
+/** Binds a row to its place, so that one from elsewhere is as corrupt as a damaged one. */
+function checksum(row: Uint8Array, place: string): Uint8Array {
+  const hash = sha256.create().update(toUtf8(`${place}\n`));
+  return hash.update(row.subarray(ROW_CHECKSUM_BYTES)).digest().subarray(0, ROW_CHECKSUM_BYTES);
+}
+
+export function placeOf(layoutId: string, row: number): string {
+  return `${layoutId}/${row}`;
+}
+
+/** Fills `row`. The entries must fit. */
+export function writeRow(row: Uint8Array, place: string, entries: Iterable<Entry>): void {
+  let at = ROW_CHECKSUM_BYTES;
+  const put = (bytes: Uint8Array): void => {
+    let length = bytes.length;
+    for (; length >= 0x80; length >>>= 7) row[at++] = length | 0x80;
+    row[at++] = length;
+    row.set(bytes, at);
+    at += bytes.length;
+  };
+  for (const entry of entries) {
+    row[at++] = entry.encoding | (entry.more ? 0x08 : 0) | (entry.part << 4);
+    put(toUtf8(entry.key));
+    put(entry.bytes);
+  }
+  row.fill(0, at).set(checksum(row, place));
+}
+
+/** The row's entries, or undefined where it is corrupt. Never throws. */
+export function readRow(row: Bytes, place: string): Entry[] | undefined {
+  if (!equalBytes(row.subarray(0, ROW_CHECKSUM_BYTES), checksum(row, place))) return undefined;
+  let at = ROW_CHECKSUM_BYTES;
+  const take = (): Uint8Array | undefined => {
+    let length = 0;
+    for (let shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
+      if (shift > 21) return undefined;
+      byte = row[at++] ?? 0x80;
+      length |= (byte & 0x7f) << shift;
+    }
+    at += length;
+    return at <= row.length ? row.subarray(at - length, at) : undefined;
+  };
+  const entries: Entry[] = [];
+  for (let tag = row[at++]; tag; tag = row[at++]) {
+    const encoding = Object.values(Encoding).find((known) => known === (tag & 0x07));
+    const key = take();
+    const bytes = take();
+    if (!encoding || !key || !bytes) return undefined;
+    entries.push({ key: fromUtf8(key), encoding, part: tag >> 4, more: (tag & 0x08) !== 0, bytes });
+  }
+  return entries;
+}

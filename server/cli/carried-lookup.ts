@@ -1,0 +1,105 @@
+/** A lookup kept in a folder between `encode` and `decode`, so that any program can carry it. */
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { loadModule } from '../../client/load-node.ts';
+import { Lookup } from '../../client/lookup.ts';
+import { RemoteTable } from '../../client/table.ts';
+import type { Bytes } from '../../protocol/bytes.ts';
+import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
+
+export const FILES = {
+  keys: 'keys.bin',
+  query: 'query.bin',
+  reply: 'reply.bin',
+  secret: 'secret.json',
+};
+
+const savedSchema = z.object({
+  version: z.literal(1),
+  url: z.string(),
+  dataset: z.string(),
+  input: z.string(),
+  keyId: z.optional(z.string()),
+  manifest: z.unknown(),
+  secret: z.base64(),
+  state: z.object({
+    key: z.string(),
+    round: z.enum(['alias', 'value']),
+    parts: z.int(),
+    corrupt: z.boolean(),
+    queryId: z.string(),
+    queryStates: z.array(z.base64()),
+  }),
+});
+
+export interface CarriedLookup {
+  url: string;
+  dataset: string;
+  input: string;
+  keyId?: string | undefined;
+  table: RemoteTable;
+  lookup: Lookup;
+}
+
+const toText = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');
+const toBytes = (text: string): Bytes => Buffer.from(text, 'base64');
+
+function attempt<T>(what: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new BlindfetchError('INVALID_ARGUMENT', `Cannot ${what}: ${messageOf(error)}`);
+  }
+}
+
+export function readBytes(path: string): Bytes {
+  return attempt(`read ${path}`, () => readFileSync(path));
+}
+
+export function writeBytes(
+  folder: string,
+  name: string,
+  bytes: Uint8Array | string,
+  mode = 0o644,
+): void {
+  const path = join(folder, name);
+  attempt(`write ${path}`, () => {
+    mkdirSync(folder, { recursive: true });
+    // A file that was there may allow more than `mode`.
+    writeFileSync(path, '', { mode });
+    chmodSync(path, mode);
+    writeFileSync(path, bytes);
+  });
+}
+
+/** Writes the next round's query, and what is needed to read its reply. */
+export async function saveRound(folder: string, carried: CarriedLookup): Promise<void> {
+  const { table, lookup, ...rest } = carried;
+  writeBytes(folder, FILES.query, await lookup.query(carried.keyId));
+  const saved: z.infer<typeof savedSchema> = {
+    version: 1,
+    ...rest,
+    manifest: table.manifest,
+    secret: toText(table.core.saveSecret()),
+    state: { ...lookup.state, queryStates: lookup.state.queryStates.map(toText) },
+  };
+  writeBytes(folder, FILES.secret, JSON.stringify(saved), 0o600);
+  rmSync(join(folder, FILES.reply), { force: true });
+}
+
+export async function loadRound(folder: string): Promise<CarriedLookup> {
+  const path = join(folder, FILES.secret);
+  const text = Buffer.from(readBytes(path)).toString();
+  let saved: z.infer<typeof savedSchema>;
+  try {
+    saved = savedSchema.parse(JSON.parse(text));
+  } catch {
+    throw new BlindfetchError('INVALID_ARGUMENT', `${path} is damaged; run \`encode\` again.`);
+  }
+  const { url, dataset, input, keyId, state } = saved;
+  const table = await RemoteTable.open(await loadModule(), saved.manifest);
+  table.core.restoreSecret(toBytes(saved.secret));
+  const lookup = new Lookup(table, { ...state, queryStates: state.queryStates.map(toBytes) });
+  return { url, dataset, input, keyId, table, lookup };
+}

@@ -1,0 +1,103 @@
+import { join } from 'node:path';
+import { Command, Option } from 'commander';
+import { datasetsUrl, httpTransport } from '../../client/http.ts';
+import { loadModule } from '../../client/load-node.ts';
+import { Lookup } from '../../client/lookup.ts';
+import { RemoteTable } from '../../client/table.ts';
+import { fromUtf8 } from '../../protocol/bytes.ts';
+import { BlindfetchError, isErrorCode } from '../../protocol/errors.ts';
+import { idOf } from '../../protocol/messages.ts';
+import {
+  type CarriedLookup,
+  FILES,
+  loadRound,
+  readBytes,
+  saveRound,
+  writeBytes,
+} from './carried-lookup.ts';
+import { jsonOption, quickOption } from './options.ts';
+import { print, reportLookup } from './output.ts';
+
+interface Flags {
+  dir: string;
+  json?: boolean;
+  quick?: boolean;
+}
+
+const quoted = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+function printNextSteps({ url, dataset }: CarriedLookup, flags: Flags, withKeys: boolean): void {
+  const step = (route: 'keys' | 'query'): { file: string; url: string } => ({
+    file: join(flags.dir, FILES[route]),
+    url: datasetsUrl(url, dataset, route).href,
+  });
+  const keys = withKeys ? step('keys') : undefined;
+  const query = step('query');
+  const reply = join(flags.dir, FILES.reply);
+  if (flags.json) {
+    print(JSON.stringify({ keys, query, reply }));
+    return;
+  }
+  const curl = (to: typeof query): string =>
+    `curl -sS --data-binary @${quoted(to.file)} ${quoted(to.url)}`;
+  if (keys) print(curl(keys));
+  print(`${curl(query)} -o ${quoted(reply)}`);
+  print(`npx blindfetch decode --dir ${quoted(flags.dir)}`);
+}
+
+async function encode(url: string, dataset: string, input: string, flags: Flags): Promise<void> {
+  const manifest = await httpTransport(url, dataset).manifest();
+  const table = await RemoteTable.open(await loadModule(), manifest);
+  const lookup = Lookup.start(table, input, flags.quick);
+  const upload = await table.makeKeys();
+  if (upload) writeBytes(flags.dir, FILES.keys, upload);
+  const carried = { url, dataset, input, keyId: upload && idOf(upload), table, lookup };
+  await saveRound(flags.dir, carried);
+  printNextSteps(carried, flags, upload !== undefined);
+}
+
+/** A refusal that was saved in place of a reply is reported as what it is. */
+function throwIfProblem(reply: Uint8Array): void {
+  let problem: Record<string, unknown>;
+  try {
+    problem = Object(JSON.parse(fromUtf8(reply))) as Record<string, unknown>;
+  } catch {
+    return;
+  }
+  if (isErrorCode(problem.code)) throw new BlindfetchError(problem.code, String(problem.detail));
+}
+
+async function decode(file: string | undefined, flags: Flags): Promise<void> {
+  const carried = await loadRound(flags.dir);
+  const { lookup, table, input } = carried;
+  const reply = readBytes(file ?? join(flags.dir, FILES.reply));
+  throwIfProblem(reply);
+  await lookup.accept(reply);
+  if (lookup.done) {
+    reportLookup(table.manifest.kind, input, await lookup.result(), flags.json ?? false);
+  } else {
+    await saveRound(flags.dir, carried);
+    printNextSteps(carried, flags, false);
+  }
+}
+
+const dirOption = (): Option =>
+  new Option('--dir <dir>', "the folder for the lookup's files").default('lookup');
+
+export const encodeCommand = new Command('encode')
+  .description('write a query to files, and print the curl commands that carry it')
+  .argument('<url>', "the server's URL")
+  .argument('<dataset>')
+  .argument('<key>')
+  .addOption(dirOption())
+  .addOption(quickOption())
+  .addOption(jsonOption())
+  .action(encode);
+
+export const decodeCommand = new Command('decode')
+  .description('read the reply to an encoded query')
+  .argument('[reply]', "the reply's file (default: reply.bin in the folder)")
+  .addOption(dirOption())
+  .addOption(jsonOption())
+  .action(decode);

@@ -1,0 +1,58 @@
+import { Command } from 'commander';
+import { httpTransport } from '../../client/http.ts';
+import { loadModule } from '../../client/load-node.ts';
+import type { Lookup } from '../../client/lookup.ts';
+import { Session } from '../../client/session.ts';
+import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
+import { jsonOption, quickOption } from './options.ts';
+import { reportError, reportLookup } from './output.ts';
+
+interface Flags {
+  json?: boolean;
+  quick?: boolean;
+}
+
+/** Names a bad key by its place, since it may be a secret that was pasted by mistake. */
+function checkKeys(session: Session, keys: string[]): void {
+  keys.forEach((key, index) => {
+    try {
+      session.check(key);
+    } catch (error) {
+      if (keys.length === 1 || !hasCode(error, 'INVALID_KEY')) throw error;
+      throw new BlindfetchError(
+        'INVALID_KEY',
+        `Key ${index + 1} of ${keys.length}: ${error.message}`,
+      );
+    }
+  });
+}
+
+async function get(url: string, dataset: string, keys: string[], flags: Flags): Promise<void> {
+  const { json = false, quick } = flags;
+  const transport = httpTransport(url, dataset);
+  const session = await Session.open(loadModule(), transport);
+  const lookups: [string, Lookup][] = [];
+  try {
+    checkKeys(session, keys);
+    for (const key of keys) lookups.push([key, await session.retrieve(key, { quick })]);
+  } finally {
+    // Nothing is read until the last request has gone, so no result can change the traffic.
+    for (const [key, lookup] of lookups) {
+      try {
+        reportLookup(session.info.kind, key, await lookup.result(), json);
+      } catch (error) {
+        reportError(error, json, key);
+      }
+    }
+    await session.close();
+  }
+}
+
+export const getCommand = new Command('get')
+  .description('look keys up privately; exits 0 if all are found, 1 if some are absent')
+  .argument('<url>', "the server's URL")
+  .argument('<dataset>')
+  .argument('<keys...>')
+  .addOption(quickOption())
+  .addOption(jsonOption())
+  .action(get);

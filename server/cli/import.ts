@@ -1,0 +1,100 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { formatBytes } from '../../protocol/bytes.ts';
+import { type Kind, KINDS } from '../../protocol/kinds/index.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { summarise } from '../../protocol/manifest.ts';
+import type { ImportReport } from '../import/pipeline.ts';
+import type { ImportOptions } from '../importers/types.ts';
+import { dataOption, jsonOption, schemeOption } from './options.ts';
+import { note, print, printTable } from './output.ts';
+
+interface Flags extends ImportOptions {
+  name: string;
+  kind: Kind;
+  scheme: string;
+  data: string;
+  source?: string;
+  sourceDate?: string;
+  licence?: string;
+  description?: string;
+  example?: string[];
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+function shortText(text: string): string {
+  if (text.length <= LIMITS.textLength) return text;
+  throw new InvalidArgumentError(`It may have ${LIMITS.textLength} characters at most.`);
+}
+
+function addExample(key: string, earlier: string[] = []): string[] {
+  if (earlier.length < LIMITS.examples) return [...earlier, shortText(key)];
+  throw new InvalidArgumentError(`There may be ${LIMITS.examples} examples at most.`);
+}
+
+function printReport({ manifest, costs, counts }: ImportReport, flags: Flags): void {
+  const { rows, rowBytes, parts, indirect } = manifest.layout;
+  const queries = parts + (indirect ? 1 : 0);
+  if (flags.json) {
+    const { keyBytes, hintBytes, queryBytes, responseBytes, memoryBytes } = costs;
+    const sizes = { keyBytes, hintBytes, queryBytes, responseBytes, memoryBytes };
+    const dryRun = flags.dryRun ?? false;
+    print(
+      JSON.stringify({ ...summarise(manifest), rows, rowBytes, queries, ...sizes, counts, dryRun }),
+    );
+    return;
+  }
+  const verb = flags.dryRun ? 'Would import' : 'Imported';
+  const records = `${manifest.records.toLocaleString('en')} record${manifest.records === 1 ? '' : 's'}`;
+  print(`${verb} ${records} as "${manifest.name}" (${manifest.kind}, epoch ${manifest.epoch}).`);
+  const traffic = `${formatBytes(queries * costs.queryBytes)} up, ${formatBytes(queries * costs.responseBytes)} down`;
+  printTable([
+    ['scheme', manifest.scheme],
+    ['table', `${rows.toLocaleString('en')} × ${formatBytes(rowBytes)}`],
+    ['memory', formatBytes(costs.memoryBytes)],
+    ['lookup', `${traffic}, after ${formatBytes(costs.keyBytes)} of keys`],
+    ...Object.entries(counts).map(([label, count]): [string, string] => [
+      count.toLocaleString('en'),
+      label,
+    ]),
+  ]);
+}
+
+async function run(files: string[], flags: Flags): Promise<void> {
+  const { importDataset } = await import('../import/pipeline.ts');
+  const { source: name, sourceDate: date, licence, description } = flags;
+  const report = await importDataset({
+    ...flags,
+    files,
+    source: { name, date, licence, description },
+    examples: flags.example,
+    onProgress: note,
+  });
+  printReport(report, flags);
+  if (report.longestKey !== undefined) {
+    note(
+      `The value of ${JSON.stringify(report.longestKey)} is far longer than most. So that no lookup ` +
+        `stands out, each fetches ${report.manifest.layout.parts} parts; \`get --quick\` fetches one.`,
+    );
+  }
+}
+
+export const importCommand = new Command('import')
+  .description('build a dataset from files, test it, and swap it in')
+  .argument('<files...>')
+  .requiredOption('--name <name>', "the dataset's name")
+  .addOption(new Option('--kind <kind>', 'what the files hold').choices(KINDS).default('kv'))
+  .addOption(schemeOption())
+  .option('--key <column>', 'the column of keys')
+  .option('--value <column>', 'the column of values')
+  .addOption(new Option('--unit <unit>', 'the unit of Bitcoin amounts').choices(['btc', 'sat']))
+  .option('--origin <name>', 'the origin of a zone file that names none')
+  .option('--source <text>', 'where the data comes from, for visitors', shortText)
+  .option('--source-date <text>', 'when the data was current', shortText)
+  .option('--licence <text>', "the data's licence", shortText)
+  .option('--description <text>', 'what the data holds, and what it leaves out', shortText)
+  .option('--example <key>', 'a key to publish for visitors to try; may be repeated', addExample)
+  .option('--dry-run', 'read the files and report, but change nothing')
+  .addOption(dataOption())
+  .addOption(jsonOption())
+  .action(run);

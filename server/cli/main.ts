@@ -1,0 +1,42 @@
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { benchCommand } from './bench.ts';
+import { decodeCommand, encodeCommand } from './encode-decode.ts';
+import { getCommand } from './get.ts';
+import { importCommand } from './import.ts';
+import { EXIT, reportError } from './output.ts';
+import { serveCommand } from './serve.ts';
+
+const { version, description } = createRequire(import.meta.url)('#package') as {
+  version: string;
+  description: string;
+};
+
+const program = new Command('blindfetch').description(description).version(version).exitOverride();
+const commands = [
+  importCommand,
+  serveCommand,
+  getCommand,
+  encodeCommand,
+  decodeCommand,
+  benchCommand,
+];
+for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  process.exit(error.code === 'EPIPE' ? undefined : EXIT.error);
+});
+// Node's own exit code for these is 1, which here means "absent".
+process.on('uncaughtException', (error) => {
+  console.error(error);
+  process.exit(EXIT.error);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError)
+    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.error;
+  else reportError(error, process.argv.includes('--json'));
+}

@@ -1,0 +1,86 @@
+/** The native addon, typed. wasm-core/bindings/node.cpp is the other side. */
+import { createRequire } from 'node:module';
+import type { Bytes } from '../../protocol/bytes.ts';
+import { BlindfetchError, isErrorCode, messageOf } from '../../protocol/errors.ts';
+import type { Parameters } from '../../protocol/manifest.ts';
+
+/** A share of a native object, held until `release` or garbage collection. */
+export interface Handle<Of extends string> {
+  readonly of: Of;
+}
+
+export interface Costs {
+  keyBytes: number;
+  hintBytes: number;
+  queryBytes: number;
+  responseBytes: number;
+  /** The prepared table and one answer's working memory. */
+  memoryBytes: number;
+  /** One client's keys on the server. */
+  keyMemoryBytes: number;
+  /** Rows of a multiple of this size waste nothing. */
+  rowUnit: number;
+  /** Rows are written in aligned runs of this many. */
+  writeUnit: number;
+  securityBits: number;
+  log2Failure: number;
+}
+
+export interface Request {
+  keys: Handle<'keys'> | undefined;
+  query: Uint8Array;
+}
+
+type Shape = [scheme: string, rows: number, rowBytes: number];
+
+interface Addon {
+  isa(): string;
+  capIsa(isa: string): void;
+  choose(...shape: Shape): Parameters;
+  describe(...table: [...Shape, parameters: string]): Costs;
+  createPool(threads: number): Handle<'pool'>;
+  openTable(...table: [...Shape, parameters: string, pool: Handle<'pool'>]): Handle<'table'>;
+  writeRows(table: Handle<'table'>, firstRow: number, rows: Uint8Array): Promise<void>;
+  loadKeys(table: Handle<'table'>, upload: Uint8Array): Promise<Handle<'keys'>>;
+  answer(table: Handle<'table'>, batch: Request[]): Promise<(Bytes | Error)[]>;
+  release(handle: Handle<string>): void;
+  readMs(bytes: number): Promise<number>;
+}
+
+/** The addon's errors are plain ones with a code. */
+export function fromNative(error: unknown): BlindfetchError {
+  if (error instanceof BlindfetchError) return error;
+  const { code } = Object(error) as { code?: unknown };
+  return new BlindfetchError(isErrorCode(code) ? code : 'INTERNAL', messageOf(error));
+}
+
+let addon: Addon | undefined;
+
+function load(): Addon {
+  let loaded: Addon;
+  try {
+    loaded = createRequire(import.meta.url)('#addon') as Addon;
+  } catch (error) {
+    const cause = messageOf(error).split('\n')[0] ?? '';
+    throw new BlindfetchError(
+      'UNSUPPORTED',
+      `The addon cannot be loaded; run \`npm run build\`. ${cause}`,
+    );
+  }
+  if (process.env.BLINDFETCH_ISA) loaded.capIsa(process.env.BLINDFETCH_ISA);
+  return loaded;
+}
+
+export function native<T>(call: (addon: Addon) => T): T {
+  try {
+    return call((addon ??= load()));
+  } catch (error) {
+    throw fromNative(error);
+  }
+}
+
+export function nativeAsync<T>(call: (addon: Addon) => Promise<T>): Promise<T> {
+  return native(call).catch((error: unknown) => {
+    throw fromNative(error);
+  });
+}

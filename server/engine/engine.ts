@@ -1,0 +1,37 @@
+import { availableParallelism } from 'node:os';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { type Handle, native } from './addon.ts';
+
+const MAX_WAITING = 256;
+
+/** The threads that answer queries, and the queue for them. Each answer gets all of the threads. */
+export class Engine {
+  readonly threads: number;
+  readonly pool: Handle<'pool'>;
+  private queue: Promise<unknown> = Promise.resolve();
+  private waiting = 0;
+
+  constructor(threads = availableParallelism()) {
+    this.threads = threads;
+    this.pool = native((addon) => addon.createPool(threads));
+  }
+
+  get isa(): string {
+    return native((addon) => addon.isa());
+  }
+
+  /** Runs `job` after those before it, unless `signal` has aborted by then. */
+  async inTurn<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (this.waiting >= MAX_WAITING) {
+      throw new BlindfetchError('OVERLOADED', 'The server has too much work; try again shortly.');
+    }
+    this.waiting++;
+    const turn = this.queue.then(() => {
+      this.waiting--;
+      signal?.throwIfAborted();
+      return job();
+    });
+    this.queue = turn.catch(() => undefined);
+    return turn;
+  }
+}

@@ -1,0 +1,155 @@
+/** Import: read into a draft, lay it out, test it, and only then swap it in. */
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { BlindfetchError, hasCode, messageOf } from '../../protocol/errors.ts';
+import { type Kind, keyRulesFor } from '../../protocol/kinds/index.ts';
+import type { KeyOptions } from '../../protocol/kinds/types.ts';
+import { type Manifest, parseManifest, type Source } from '../../protocol/manifest.ts';
+import type { Costs } from '../engine/addon.ts';
+import { chooseTable, costsOf, requireMemory, resolveScheme } from '../engine/schemes.ts';
+import { loadImporter } from '../importers/index.ts';
+import type { ImportOptions, ImportSink } from '../importers/types.ts';
+import { buildLayout } from '../layout/build.ts';
+import {
+  checkDatasetName,
+  currentFile,
+  discardDraft,
+  newDraft,
+  publishDraft,
+} from '../store/folder.ts';
+import { Store } from '../store/store.ts';
+import { resolveAliases } from './aliases.ts';
+import { ingest } from './ingest.ts';
+import { selfTest } from './self-test.ts';
+
+export interface ImportRequest extends ImportOptions {
+  files: readonly string[];
+  data: string;
+  name: string;
+  kind: Kind;
+  scheme: string;
+  source?: Partial<Source>;
+  examples?: readonly string[];
+  dryRun?: boolean;
+  onProgress?: (line: string) => void;
+}
+
+export interface ImportReport {
+  manifest: Manifest;
+  costs: Costs;
+  /** What was resolved, replaced or left out, by label. */
+  counts: Record<string, number>;
+  /** The key with the longest value, where that value makes every lookup fetch several parts. */
+  longestKey?: string;
+}
+
+class Findings implements ImportSink {
+  readonly counts: Record<string, number> = {};
+  keyOptions: KeyOptions = {};
+  source: Partial<Source> = {};
+
+  readonly count = (label: string): void => {
+    this.counts[label] = (this.counts[label] ?? 0) + 1;
+  };
+
+  setKeyOptions(options: KeyOptions): void {
+    this.keyOptions = options;
+  }
+
+  describe(source: Partial<Source>): void {
+    this.source = { ...this.source, ...source };
+  }
+}
+
+/** A damaged dataset may be replaced. One of a newer format is left alone. */
+function nextEpoch({ data, name }: ImportRequest): number {
+  const file = currentFile(data, name);
+  let store: Store | undefined;
+  try {
+    store = file === undefined ? undefined : Store.open(file);
+    return (store?.manifest.epoch ?? 0) + 1;
+  } catch (error) {
+    if (hasCode(error, 'UNSUPPORTED')) throw error;
+    return 1;
+  } finally {
+    store?.close();
+  }
+}
+
+function describeSource({ source = {}, files }: ImportRequest, found: Partial<Source>): Source {
+  const more = files.length > 1 ? ` and ${files.length - 1} more` : '';
+  return {
+    name: source.name ?? found.name ?? basename(files[0] ?? '') + more,
+    date: source.date ?? found.date,
+    licence: source.licence ?? found.licence,
+    description: source.description,
+  };
+}
+
+async function build(store: Store, request: ImportRequest): Promise<ImportReport> {
+  const { files, name, kind, onProgress = () => undefined } = request;
+  const scheme = resolveScheme(request.scheme);
+  const { rowUnit } = costsOf(chooseTable(scheme, 1, 1));
+  const rules = keyRulesFor(kind);
+  const epoch = nextEpoch(request);
+  const findings = new Findings();
+  const importer = await loadImporter(kind);
+
+  store.db.exec('BEGIN');
+  await ingest(store, importer(files, request, findings), findings.count, onProgress);
+  const indirect = resolveAliases(store, rules, findings.count);
+  onProgress(`Placing ${store.count().toLocaleString('en')} records`);
+  const layout = buildLayout(store, rules, { rowUnit, indirect });
+  const table = chooseTable(scheme, layout.rows, layout.rowBytes);
+  const manifest = parseManifest({
+    name,
+    kind,
+    scheme,
+    epoch,
+    records: store.count(),
+    importedAt: new Date().toISOString(),
+    source: describeSource(request, findings.source),
+    examples: request.examples ?? [],
+    keyOptions: findings.keyOptions,
+    parameters: table.parameters,
+    layout,
+  });
+  store.manifest = manifest;
+  store.db.exec('COMMIT');
+
+  const costs = costsOf(table);
+  requireMemory(costs);
+  if (!request.dryRun) {
+    onProgress('Preparing and testing the table');
+    await selfTest(store);
+  }
+  const longest = store.sql<string>('SELECT key FROM records ORDER BY length(value) DESC LIMIT 1');
+  const longestKey = layout.parts > 1 ? longest.pluck().get() : undefined;
+  return { manifest, costs, counts: findings.counts, longestKey };
+}
+
+/** On any failure, the dataset that was there stays as it was. */
+export async function importDataset(request: ImportRequest): Promise<ImportReport> {
+  checkDatasetName(request.name);
+  const data = request.dryRun ? tmpdir() : request.data;
+  const name = request.dryRun ? `blindfetch-dry-run-${process.pid}` : request.name;
+  let draft: string | undefined;
+  try {
+    draft = newDraft(data, name);
+    const store = Store.createDraft(draft);
+    const report = await build(store, request).finally(() => {
+      store.close();
+    });
+    if (!request.dryRun) publishDraft(draft);
+    return report;
+  } catch (error) {
+    if (error instanceof BlindfetchError) throw error;
+    throw new BlindfetchError(
+      'IMPORT_FAILED',
+      `The dataset cannot be written to ${join(data, name)}: ${messageOf(error)}`,
+      { cause: error },
+    );
+  } finally {
+    if (draft) discardDraft(draft);
+  }
+}

@@ -1,0 +1,58 @@
+/** How large rows are, and how many there are. docs/formats.md gives the rules in words. */
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { ROW_CHECKSUM_BYTES } from '../../protocol/rows.ts';
+import { type Items, place, type Placement } from './place.ts';
+
+/** The largest one record in this many may count as outliers. */
+const OUTLIER_SHARE = 1000;
+/** Up to this factor, larger rows cost less than more queries do. */
+const OUTLIER_FACTOR = 4;
+/** Clients download a byte per row, so larger tables get larger rows. */
+const PREFERRED_MAX_ROWS = 2 ** 17;
+/** Below this load, rows are doubled, while they are small enough for that to be cheap. */
+const GOOD_LOAD = 0.7;
+const CHEAP_ROW_BYTES = 1 << 17;
+/** A table this small is answered at once, however empty its rows are. */
+const TINY_TABLE_BYTES = 1 << 22;
+const LOADS = [0.98, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2];
+
+/** The most bytes of a value that one entry holds. Longer values are split into parts. */
+export function choosePartBytes(valueSizes: Uint32Array, rowUnit: number): number {
+  const sorted = valueSizes.slice().sort();
+  const largest = sorted.at(-1) ?? 0;
+  const ordinary = sorted.at(-1 - Math.ceil(sorted.length / OUTLIER_SHARE)) ?? largest;
+  const floor = Math.max(ordinary, Math.floor(rowUnit * 0.75));
+  if (largest <= OUTLIER_FACTOR * floor) return Math.max(largest, 1);
+  return Math.max(floor, Math.ceil(largest / LIMITS.parts));
+}
+
+export interface Arrangement extends Placement {
+  rows: number;
+  rowBytes: number;
+}
+
+/** Places the items in the smallest rows that leave little room unused. */
+export function arrange(items: Items, rowUnit: number): Arrangement {
+  const total = items.size.reduce((sum, size) => sum + size, 0);
+  const largest = items.size.reduce((most, size) => Math.max(most, size), 0);
+  const needed = ROW_CHECKSUM_BYTES + Math.max(largest, total / PREFERRED_MAX_ROWS);
+  for (let units = Math.ceil(needed / rowUnit); units * rowUnit <= LIMITS.rowBytes;) {
+    const rowBytes = units * rowUnit;
+    const capacity = rowBytes - ROW_CHECKSUM_BYTES;
+    let rows = 0;
+    for (const load of LOADS) {
+      rows = Math.max(rows + 1, Math.ceil(total / capacity / load));
+      const wasteful = load < GOOD_LOAD && rows * rowBytes > TINY_TABLE_BYTES;
+      if (wasteful && rowBytes < CHEAP_ROW_BYTES) break;
+      const placement = place(items, rows, capacity);
+      if (placement) return { ...placement, rows, rowBytes };
+    }
+    const most = Math.floor(LIMITS.rowBytes / rowUnit);
+    units = units < most ? Math.min(2 * units, most) : units + 1;
+  }
+  throw new BlindfetchError(
+    'IMPORT_FAILED',
+    'The records cannot be placed: keys that differ only in case hold more than one row can.',
+  );
+}

@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import { Catalog, type Log } from './catalog.ts';
+import { Engine } from './engine/engine.ts';
+import { KeyCache } from './engine/key-cache.ts';
+import { createApp } from './http/app.ts';
+
+const WATCH_EVERY_MS = 500;
+const CLOSE_GRACE_MS = 5000;
+
+export interface ServeOptions {
+  data: string;
+  port: number;
+  host: string;
+  threads?: number;
+  keyCacheBytes?: number;
+  log: Log;
+}
+
+export interface RunningServer {
+  url: string;
+  engine: Engine;
+  catalog: Catalog;
+  keyCache: KeyCache;
+  /** Lets running requests finish, then frees the tables. */
+  close(): Promise<void>;
+}
+
+/** Resolves once every dataset is prepared and the port is open. */
+export async function serve(options: ServeOptions): Promise<RunningServer> {
+  const { data, port, host, log } = options;
+  if (statSync(data, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new BlindfetchError('INVALID_ARGUMENT', `${data} is a file; --data takes a folder.`);
+  }
+  const engine = new Engine(options.threads);
+  const keyCache = new KeyCache(options.keyCacheBytes);
+  const catalog = new Catalog(data, engine, keyCache, log);
+  await catalog.refresh();
+
+  const server = createServer(createApp(catalog, log));
+  // Longer than a client's own idle limit, so that a query never meets a closing connection.
+  server.keepAliveTimeout = 65_000;
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    await catalog.close();
+    throw new BlindfetchError(
+      'INVALID_ARGUMENT',
+      `Cannot listen on ${host}, port ${port} (${messageOf(error)}). Choose another port or host.`,
+    );
+  }
+  const watch = setInterval(() => {
+    catalog.refresh().catch((error: unknown) => {
+      log(`Cannot read ${data}: ${messageOf(error)}`);
+    });
+  }, WATCH_EVERY_MS);
+
+  const address = server.address() as AddressInfo;
+  return {
+    url: `http://${host.includes(':') ? `[${host}]` : host}:${address.port}`,
+    engine,
+    catalog,
+    keyCache,
+    async close() {
+      clearInterval(watch);
+      const force = setTimeout(() => {
+        server.closeAllConnections();
+      }, CLOSE_GRACE_MS);
+      await once(server.close(), 'close');
+      clearTimeout(force);
+      await catalog.close();
+    },
+  };
+}

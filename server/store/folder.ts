@@ -1,0 +1,112 @@
+/**
+ * The data folder: DATA/NAME/N.sqlite, where the highest N is the dataset. An import builds a draft
+ * beside it and links that in as N + 1, so a reader sees the old dataset or the new one, whole.
+ */
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { BlindfetchError } from '../../protocol/errors.ts';
+
+const NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
+const GENERATION = /^([1-9]\d*)\.sqlite$/;
+const GENERATION_FILES = /^([1-9]\d*)\.sqlite(-\w+)?$/;
+const DRAFT = /^draft-(\d+)-/;
+
+export function isDatasetName(name: string): boolean {
+  return NAME.test(name);
+}
+
+export function checkDatasetName(name: string): void {
+  if (isDatasetName(name)) return;
+  throw new BlindfetchError(
+    'INVALID_ARGUMENT',
+    `"${name}" cannot name a dataset. Use up to 64 letters, digits, dots, dashes and ` +
+      'underscores, starting with a letter or digit.',
+  );
+}
+
+function systemCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException).code;
+}
+
+function entries(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch (error) {
+    if (systemCode(error) === 'ENOENT' || systemCode(error) === 'ENOTDIR') return [];
+    throw error;
+  }
+}
+
+function newestGeneration(folder: string): number {
+  return Math.max(0, ...entries(folder).map((file) => Number(GENERATION.exec(file)?.[1] ?? 0)));
+}
+
+/** The file that holds the dataset now, if there is one. */
+export function currentFile(data: string, name: string): string | undefined {
+  if (!isDatasetName(name)) return undefined;
+  const generation = newestGeneration(join(data, name));
+  return generation === 0 ? undefined : join(data, name, `${generation}.sqlite`);
+}
+
+export function datasetNames(data: string): string[] {
+  return entries(data)
+    .filter((name) => currentFile(data, name))
+    .sort();
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return systemCode(error) === 'EPERM';
+  }
+}
+
+/** A path for a new draft. Drafts that killed imports left behind are removed. */
+export function newDraft(data: string, name: string): string {
+  const folder = join(data, name);
+  fs.mkdirSync(folder, { recursive: true });
+  for (const file of entries(folder)) {
+    const pid = DRAFT.exec(file)?.[1];
+    if (pid && !isRunning(Number(pid))) fs.rmSync(join(folder, file), { force: true });
+  }
+  return join(folder, `draft-${process.pid}-${randomBytes(4).toString('hex')}`);
+}
+
+/** Removes a draft, and its folder where that leaves it empty. */
+export function discardDraft(draft: string): void {
+  fs.rmSync(draft, { force: true });
+  if (entries(dirname(draft)).length === 0) fs.rmdirSync(dirname(draft));
+}
+
+function flush(path: string): void {
+  const descriptor = fs.openSync(path, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Makes a closed draft the dataset, durably, and removes what it replaces. */
+export function publishDraft(draft: string): void {
+  const folder = dirname(draft);
+  flush(draft);
+  let generation = newestGeneration(folder) + 1;
+  for (; ; generation++) {
+    try {
+      // Unlike a rename, a link never replaces what another import has just published.
+      fs.linkSync(draft, join(folder, `${generation}.sqlite`));
+      break;
+    } catch (error) {
+      if (systemCode(error) !== 'EEXIST') throw error;
+    }
+  }
+  flush(folder);
+  flush(dirname(folder));
+  for (const file of entries(folder)) {
+    const older = Number(GENERATION_FILES.exec(file)?.[1]) < generation;
+    if (older) fs.rmSync(join(folder, file), { force: true });
+  }
+}

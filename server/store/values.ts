@@ -1,0 +1,45 @@
+/** Values as they are stored and served: JSON, deflated where that is shorter. */
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { formatBytes, fromUtf8 } from '../../protocol/bytes.ts';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { Encoding } from '../../protocol/rows.ts';
+import type { StoredValue } from './store.ts';
+
+/** Below this, deflating costs more time than it saves room. */
+const MIN_DEFLATED_BYTES = 96;
+
+function checkSize(what: string, bytes: number, limit: number): void {
+  if (bytes <= limit) return;
+  throw new BlindfetchError(
+    'MESSAGE_TOO_LARGE',
+    `${what} has ${bytes} bytes, and the limit is ${limit} (${formatBytes(limit)})`,
+  );
+}
+
+export function checkKeySize(key: string): void {
+  checkSize('the key', Buffer.byteLength(key), LIMITS.keyBytes);
+}
+
+export function encodeValue(value: unknown): StoredValue {
+  const json = Buffer.from(JSON.stringify(value));
+  checkSize('the value', json.length, LIMITS.valueBytes);
+  const deflated = json.length < MIN_DEFLATED_BYTES ? json : deflateRawSync(json);
+  checkSize(
+    'the value, compressed,',
+    Math.min(json.length, deflated.length),
+    LIMITS.storedValueBytes,
+  );
+  return deflated.length < json.length
+    ? { encoding: Encoding.deflatedJson, value: deflated }
+    : { encoding: Encoding.json, value: json };
+}
+
+export function encodeAlias(target: string): StoredValue {
+  return { encoding: Encoding.alias, value: Buffer.from(target) };
+}
+
+/** For a value that is not an alias. */
+export function decodeStored({ encoding, value }: StoredValue): unknown {
+  return JSON.parse(fromUtf8(encoding === Encoding.deflatedJson ? inflateRawSync(value) : value));
+}
