@@ -98,7 +98,8 @@ export async function buildDemo(demo: Demo, workspace: Workspace): Promise<strin
     }
   }
   if (isOperatorsOwn(demo, workspace)) {
-    console.error(`==> Keeping your own dataset "${demo.name}" in place of the demo`);
+    const folder = join(workspace.data, demo.name);
+    console.error(`==> Keeping ${folder} as it is; delete it to get the demo instead`);
   } else if (parts.length > 0) {
     await importParts(demo, parts, workspace);
   }

@@ -39,9 +39,8 @@ quietly() {
 compile() {
   local dir=$1
   shift
-  if [[ $(ninja -C "$dir" -n "$@" 2>&1) == *'no work to do'* ]]; then return; fi
-  say "Compiling $dir $*"
-  ninja -C "$dir" -j "$JOBS" "$@" >&2
+  NINJA_STATUS="$dir [%f/%t] " ninja -C "$dir" -j "$JOBS" "$@" |
+    awk '!/^ninja: (Entering|no work)|Re-checking globbed/ { print; fflush() }' >&2
 }
 
 copy_if_changed() {
