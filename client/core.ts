@@ -40,6 +40,7 @@ export interface RowQuery {
 export class Core {
   readonly sizes: MessageSizes;
   private wasm: Exports | undefined;
+  private onProgress: ((fraction: number) => void) | undefined;
 
   private constructor(wasm: Exports, table: TableSpec) {
     this.wasm = wasm;
@@ -61,6 +62,7 @@ export class Core {
   static async open(module: WebAssembly.Module, table: TableSpec): Promise<Core> {
     const instance = await WebAssembly.instantiate(module, {
       env: {
+        progress: (fraction: number) => core.onProgress?.(fraction),
         random: (address: number, size: number) =>
           crypto.getRandomValues(new Uint8Array(wasm.memory.buffer, address, size)),
         // No view of the memory outlives a call, so its growth needs no action.
@@ -73,7 +75,8 @@ export class Core {
       },
     });
     const wasm = instance.exports as unknown as Exports;
-    return new Core(wasm, table);
+    const core: Core = new Core(wasm, table);
+    return core;
   }
 
   get memoryBytes(): number {
@@ -81,8 +84,13 @@ export class Core {
   }
 
   /** Draws a new secret, and returns the keys for the server. */
-  makeKeys(): Bytes {
-    return this.call('makeKeys')[0];
+  makeKeys(onProgress?: (fraction: number) => void): Bytes {
+    this.onProgress = onProgress;
+    try {
+      return this.call('makeKeys')[0];
+    } finally {
+      this.onProgress = undefined;
+    }
   }
 
   saveSecret(): Bytes {
