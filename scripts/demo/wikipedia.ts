@@ -50,7 +50,7 @@ export const wikipedia: Demo = {
       date: 'whole articles as of May 2016',
       licence: 'whole articles CC BY-SA 3.0, by Wikipedia’s contributors',
       description:
-        'The whole text of about 100 articles, most starting with A, and some redirects.',
+        'About 100 whole articles as plain text, most starting with A, and some redirects.',
       examples: ['Albert Einstein', 'Apollo 11', 'Aardvark', 'ANOVA'],
     },
   ],
