@@ -35,6 +35,13 @@ export function datasetsUrl(server: string | URL, ...segments: string[]): URL {
       `"${String(server)}" is not a server's URL. It must start with http:// or https://.`,
     );
   }
+  // A URL drops these segments, escaped or not, and the request would reach another route.
+  if (segments.some((segment) => /^\.{0,2}$/.test(segment))) {
+    throw new BlindfetchError(
+      'INVALID_ARGUMENT',
+      "A dataset's name starts with a letter or digit.",
+    );
+  }
   const path = ['api/v1/datasets', ...segments.map(encodeURIComponent)].join('/');
   return new URL(`${url.origin}${url.pathname.replace(/\/*$/, '/')}${path}`);
 }

@@ -1,6 +1,7 @@
 /** What a row holds: a checksum, then entries, then zeros. docs/formats.md lays it out. */
 import { sha256 } from '@noble/hashes/sha2.js';
 import { type Bytes, equalBytes, fromUtf8, toUtf8 } from './bytes.ts';
+import { LIMITS } from './limits.ts';
 
 export const ROW_CHECKSUM_BYTES = 16;
 
@@ -73,6 +74,9 @@ export function readRow(row: Bytes, place: string): Entry[] | undefined {
     const key = take();
     const bytes = take();
     if (!encoding || !key || !bytes) return undefined;
+    // A client hashes these between its requests, so a planted giant would show in their timing.
+    const target = encoding === Encoding.alias ? bytes.length : 0;
+    if (Math.max(key.length, target) > LIMITS.keyBytes) return undefined;
     entries.push({ key: fromUtf8(key), encoding, part: tag >> 4, more: (tag & 0x08) !== 0, bytes });
   }
   return entries;

@@ -58,20 +58,23 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
     });
   }, WATCH_EVERY_MS);
 
+  async function close(): Promise<void> {
+    clearInterval(watch);
+    const force = setTimeout(() => {
+      server.closeAllConnections();
+    }, CLOSE_GRACE_MS);
+    // A connection whose last request ends after `close` would otherwise idle until it is forced.
+    const sweep = setInterval(() => {
+      server.closeIdleConnections();
+    }, 50);
+    await once(server.close(), 'close');
+    clearTimeout(force);
+    clearInterval(sweep);
+    await catalog.close();
+  }
+
+  let closing: Promise<void> | undefined;
   const address = server.address() as AddressInfo;
-  return {
-    url: `http://${host.includes(':') ? `[${host}]` : host}:${address.port}`,
-    engine,
-    catalog,
-    keyCache,
-    async close() {
-      clearInterval(watch);
-      const force = setTimeout(() => {
-        server.closeAllConnections();
-      }, CLOSE_GRACE_MS);
-      await once(server.close(), 'close');
-      clearTimeout(force);
-      await catalog.close();
-    },
-  };
+  const url = `http://${host.includes(':') ? `[${host}]` : host}:${address.port}`;
+  return { url, engine, catalog, keyCache, close: () => (closing ??= close()) };
 }

@@ -1,0 +1,63 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { expect, it, onTestFinished } from 'vitest';
+import { Engine } from '../server/engine/engine.ts';
+import { PreparedTable } from '../server/engine/prepared-table.ts';
+import { chooseTable } from '../server/engine/schemes.ts';
+import { Seeded } from '../server/test/random.ts';
+import { Core } from './core.ts';
+import { loadModule } from './load-node.ts';
+
+const SCALAR = new URL('../build/wasm-scalar/core.wasm', import.meta.url);
+
+async function tableOf(rows: number, rowBytes: number) {
+  const spec = chooseTable('spiral', rows, rowBytes);
+  const data = new Seeded('rows').bytes(rows * rowBytes);
+  const table = await PreparedTable.prepare(spec, new Engine(1), (first, out) => {
+    out.set(data.subarray(first * rowBytes, first * rowBytes + out.length));
+  });
+  onTestFinished(() => table.release());
+  const core = await Core.open(await loadModule(), spec);
+  const keys = await table.loadKeys(core.makeKeys());
+  const answer = async (query: Uint8Array) => (await table.answer([{ keys, query }]))[0]!;
+  const row = (index: number) => data.slice(index * rowBytes, (index + 1) * rowBytes);
+  return { spec, core, answer, row };
+}
+
+it('keeps its memory flat over thousands of calls, failed ones too', async () => {
+  const { core, answer, row } = await tableOf(40, 1000);
+  const { message, state } = core.query(7n);
+  const reply = await answer(message);
+  const work = (times: number) => {
+    for (let i = 0; i < times; i++) {
+      core.query(BigInt(i % 40));
+      core.decode(state, reply);
+      expect(() => core.decode(state, reply.subarray(1))).toThrow(/bytes/);
+    }
+  };
+  work(10);
+  const before = core.memoryBytes;
+  work(2000);
+  expect(core.decode(state, reply)).toEqual(row(7));
+  for (let i = 0; i < 50; i++) core.makeKeys();
+  expect(core.memoryBytes).toBe(before);
+  core.dispose();
+  expect(() => core.query(0n)).toThrow(/closed/);
+});
+
+it('decodes the same bytes with and without SIMD', async ({ skip }) => {
+  skip(!existsSync(SCALAR), 'build/wasm-scalar is not built');
+  const { spec, core, answer, row } = await tableOf(300, 7000);
+  const scalar = await Core.open(await WebAssembly.compile(readFileSync(SCALAR)), spec);
+  scalar.restoreSecret(core.saveSecret());
+  for (const [asker, index] of [
+    [core, 0],
+    [scalar, 299],
+  ] as const) {
+    const { message, state } = asker.query(BigInt(index));
+    const reply = await answer(message);
+    expect(core.decode(state, reply)).toEqual(row(index));
+    expect(scalar.decode(state, reply)).toEqual(row(index));
+    const noise = new Seeded('noise').bytes(reply.length);
+    expect(scalar.decode(state, noise)).toEqual(core.decode(state, noise));
+  }
+});

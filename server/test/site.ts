@@ -1,0 +1,92 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { connect, type Dataset } from '../../client/index.ts';
+import type { Manifest } from '../../protocol/manifest.ts';
+import { importDataset, type ImportReport, type ImportRequest } from '../import/pipeline.ts';
+import { type RunningServer, serve, type ServeOptions } from '../serve.ts';
+import type { Records } from './random.ts';
+
+export const ABSENT = { found: false };
+export const found = (value: unknown) => ({ found: true, value });
+
+/** A data folder and its server, both gone when the test ends. The dataset is named `demo`. */
+export class Site {
+  readonly folder = mkdtempSync(join(tmpdir(), 'blindfetch-test-'));
+  readonly data = join(this.folder, 'data');
+  readonly log: string[] = [];
+  server!: RunningServer;
+
+  constructor() {
+    onTestFinished(() => rmSync(this.folder, { recursive: true, force: true }));
+  }
+
+  static async serving(
+    records: Records,
+    options: Partial<ServeOptions> & { scheme?: string } = {},
+  ): Promise<Site> {
+    const site = new Site();
+    await site.importRecords(records, { scheme: options.scheme ?? 'auto' });
+    await site.serve(options);
+    return site;
+  }
+
+  get url(): string {
+    return this.server.url;
+  }
+
+  route(path = ''): string {
+    return `${this.url}/api/v1/datasets/demo${path}`;
+  }
+
+  file(name: string, text: string): string {
+    writeFileSync(join(this.folder, name), text);
+    return join(this.folder, name);
+  }
+
+  importFile(file: string, request: Partial<ImportRequest> = {}): Promise<ImportReport> {
+    const { data } = this;
+    return importDataset({
+      files: [file],
+      data,
+      name: 'demo',
+      kind: 'kv',
+      scheme: 'auto',
+      ...request,
+    });
+  }
+
+  importRecords(records: Records, request: Partial<ImportRequest> = {}): Promise<ImportReport> {
+    const lines = records.map(([key, value]) => `${JSON.stringify({ key, value })}\n`);
+    return this.importFile(this.file('records.jsonl', lines.join('')), request);
+  }
+
+  /** A page whose text starts with `>` redirects to the title that follows. */
+  importWiki(pages: Records, request: Partial<ImportRequest> = {}): Promise<ImportReport> {
+    const xml = pages.map(([title, text]) => {
+      const redirect = text.startsWith('>') ? `<redirect title="${text.slice(1)}"/>` : '';
+      const revision = `<revision><text>${redirect ? '' : text}</text></revision>`;
+      return `<page><title>${title}</title><ns>0</ns>${redirect}${revision}</page>`;
+    });
+    const file = this.file('wiki.xml', `<mediawiki>${xml.join('\n')}</mediawiki>`);
+    return this.importFile(file, { kind: 'wikipedia', ...request });
+  }
+
+  async serve(options: Partial<ServeOptions> = {}): Promise<RunningServer> {
+    const log = (line: string) => void this.log.push(line);
+    const server = await serve({ data: this.data, port: 0, host: '127.0.0.1', log, ...options });
+    onTestFinished(() => server.close());
+    return (this.server = server);
+  }
+
+  async connect(url = this.url, name = 'demo'): Promise<Dataset> {
+    const dataset = await connect(url, name);
+    onTestFinished(() => dataset.close());
+    return dataset;
+  }
+
+  async manifest(): Promise<Manifest> {
+    return (await fetch(this.route())).json();
+  }
+}
