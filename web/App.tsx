@@ -1,0 +1,19 @@
+import { SiteFooter } from './components/SiteFooter.tsx';
+import { SiteHeader } from './components/SiteHeader.tsx';
+import { useCatalog } from './hooks/useCatalog.ts';
+import { useRoute } from './hooks/useRoute.ts';
+import { CurrentPage } from './pages/CurrentPage.tsx';
+
+export function App() {
+  const route = useRoute();
+  const catalog = useCatalog();
+  return (
+    <>
+      <SiteHeader route={route} datasets={catalog.state === 'ready' ? catalog.datasets : []} />
+      <main>
+        <CurrentPage route={route} catalog={catalog} />
+      </main>
+      <SiteFooter />
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+import type { DatasetSummary } from '../../client/browser.ts';
+import { inDisplayOrder, titleOf } from '../kinds/index.ts';
+import { fragmentOf, type Route } from '../routes.ts';
+
+/** With more datasets than this, the home page alone lists them. */
+const MAX_LINKS = 5;
+
+export function SiteHeader({ route, datasets }: { route: Route; datasets: DatasetSummary[] }) {
+  return (
+    <header className="site-header">
+      <a className="brand" href={fragmentOf({ page: 'home' })}>
+        <svg viewBox="0 0 32 32" aria-hidden="true">
+          <rect width="32" height="32" rx="8" />
+          <path d="M7 13q9 10 18 0M10 16l-2.5 4M16 18v4.5M22 16l2.5 4" />
+        </svg>
+        Blindfetch
+      </a>
+      {route.page === 'dataset' && datasets.length > 1 && datasets.length <= MAX_LINKS && (
+        <nav aria-label="Datasets">
+          {inDisplayOrder(datasets).map((dataset) => (
+            <a
+              key={dataset.name}
+              href={fragmentOf({ page: 'dataset', dataset: dataset.name })}
+              aria-current={dataset.name === route.dataset ? 'page' : undefined}
+            >
+              {titleOf(dataset)}
+            </a>
+          ))}
+        </nav>
+      )}
+    </header>
+  );
+}

@@ -1,0 +1,38 @@
+import { useState } from 'react';
+import { keyRulesFor } from '../../protocol/kinds/index.ts';
+import type { DatasetRoute } from '../routes.ts';
+import { type Lookup, useLookup } from './useLookup.ts';
+import { navigate } from './useRoute.ts';
+
+export interface Search {
+  /** The text in the search box. It follows the route until the visitor types. */
+  draft: string;
+  setDraft: (text: string) => void;
+  submit: (key: string) => void;
+  lookup: Lookup;
+}
+
+/** A search box and its lookup. */
+export function useSearch(route: DatasetRoute, kind: string): Search {
+  const lookup = useLookup(route);
+  const [typed, setTyped] = useState<{ route: DatasetRoute; text: string }>();
+  const [refused, setRefused] = useState<{ route: DatasetRoute; error: unknown }>();
+
+  return {
+    draft: typed?.route === route ? typed.text : (route.key ?? ''),
+    setDraft(text) {
+      setTyped({ route, text });
+    },
+    submit(key) {
+      try {
+        // Spelling is checked first, so that a pasted private key never enters the history.
+        keyRulesFor(kind).normalise(key, {});
+      } catch (error) {
+        setRefused({ route, error });
+        return;
+      }
+      navigate({ ...route, key });
+    },
+    lookup: refused?.route === route ? { state: 'failed', error: refused.error } : lookup,
+  };
+}

@@ -1,0 +1,30 @@
+import type { DatasetSummary } from '../../client/browser.ts';
+import { isKind, type Kind } from '../../protocol/kinds/index.ts';
+import { bitcoinView } from './bitcoin.tsx';
+import { dnsView } from './dns.tsx';
+import { kvView } from './kv.tsx';
+import type { KindView } from './types.ts';
+import { wikipediaView } from './wikipedia.tsx';
+
+/** All are in the first bundle: code that is fetched to show a record would announce it. */
+const VIEWS: Record<Kind, KindView> = {
+  wikipedia: wikipediaView,
+  dns: dnsView,
+  bitcoin: bitcoinView,
+  kv: kvView,
+};
+
+export function viewOf({ kind }: DatasetSummary): KindView {
+  return isKind(kind) ? VIEWS[kind] : kvView;
+}
+
+/** A dataset that is named after its kind goes by the kind's label. */
+export function titleOf(dataset: DatasetSummary): string {
+  return dataset.name === dataset.kind ? viewOf(dataset).label : dataset.name;
+}
+
+/** By kind, in the order of `VIEWS`. */
+export function inDisplayOrder(datasets: readonly DatasetSummary[]): DatasetSummary[] {
+  const rank = (dataset: DatasetSummary): number => Object.values(VIEWS).indexOf(viewOf(dataset));
+  return datasets.toSorted((a, b) => rank(a) - rank(b));
+}

@@ -1,0 +1,26 @@
+import type { DatasetSummary } from '../../client/browser.ts';
+import { DatasetCard } from '../components/DatasetCard.tsx';
+import { PageHeading } from '../components/PageHeading.tsx';
+import { inDisplayOrder } from '../kinds/index.ts';
+
+export function HomePage({ datasets }: { datasets: DatasetSummary[] }) {
+  return (
+    <div className="home">
+      <PageHeading>
+        Look something up on a server that <em>never learns what</em>.
+      </PageHeading>
+      {datasets.length === 0 ? (
+        <p className="muted">
+          This server has no datasets yet. Its operator adds one with <code>blindfetch import</code>
+          .
+        </p>
+      ) : (
+        <ul className="cards" aria-label="Datasets">
+          {inDisplayOrder(datasets).map((dataset) => (
+            <DatasetCard key={dataset.name} dataset={dataset} />
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}
