@@ -1,0 +1,142 @@
+/** The datasets under test, all made up here. */
+import { createHash } from 'node:crypto';
+import { bech32 } from '@scure/base';
+
+export interface Fixture {
+  name: string;
+  file: string;
+  content: string;
+  flags: string[];
+}
+
+const digest = (seed: string): Buffer => createHash('sha256').update(seed).digest();
+
+/** Words that compress badly, so that a long article stays long in the table. */
+function filler(seed: string, words: number): string {
+  return Array.from({ length: words }, (_, i) => digest(`${seed}${i}`).toString('hex', 0, 4)).join(
+    ' ',
+  );
+}
+
+/** Enough lines for many rows. A table of one row needs no keys to speak of. */
+function bulk(line: (i: number) => string): string {
+  return Array.from({ length: 1500 }, (_, i) => `${line(i)}\n`).join('');
+}
+
+export const MARKUP =
+  '<img src="planted.png" onerror="document.title=1"><script>document.title=1</script>' +
+  '<a href="javascript:document.title=1">planted</a>';
+
+export const AWKWARD_TITLE = 'Either/or? 100% #1 & a+b=c';
+export const LONG_ARTICLE_END = 'Here the chronicle ends.';
+
+const ARTICLES = {
+  Pebble: 'A pebble is a small stone.',
+  Lighthouse: [
+    'A lighthouse guides ships.',
+    '== Parts ==\n* The lamp\n* The stairs',
+    '=== Lenses ===\nA lens gathers the light.',
+  ].join('\n\n'),
+  Chronicle: `${filler('chronicle', 6000)}\n\n${LONG_ARTICLE_END}`,
+  [AWKWARD_TITLE]: 'This title is full of punctuation.',
+  Trapdoor: `<nowiki>${MARKUP}</nowiki>`,
+};
+
+function escapeXml(text: string): string {
+  return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function dump(redirects: [from: string, to: string][]): string {
+  const page = (title: string, text: string, redirect = ''): string =>
+    `<page><title>${escapeXml(title)}</title><ns>0</ns>${redirect}` +
+    `<revision><text>${escapeXml(text)}</text></revision></page>`;
+  const pages = [
+    ...Object.entries(ARTICLES).map(([title, text]) => page(title, text)),
+    ...Array.from({ length: 20 }, (_, i) => page(`Filler ${i}`, filler(`filler ${i}`, 400))),
+    ...redirects.map(([from, to]) =>
+      page(from, `#REDIRECT [[${to}]]`, `<redirect title="${to}"/>`),
+    ),
+  ];
+  return `<mediawiki>\n${pages.join('\n')}\n</mediawiki>\n`;
+}
+
+function address(seed: string): string {
+  return bech32.encode('bc', [0, ...bech32.toWords(digest(seed).subarray(0, 20))]);
+}
+
+export const ADDRESSES = {
+  rich: address('rich'),
+  dust: address('dust'),
+  absent: address('absent'),
+};
+
+const ZONE = `$ORIGIN example.org.
+@    3600 IN MX    10 mail
+host  300 IN A     192.0.2.7
+host  300 IN AAAA  2001:db8::7
+www    60 IN CNAME host
+trap   60 IN TXT   "${MARKUP.replaceAll('"', "'")}"
+`;
+
+const NOTES = [
+  { id: 'greeting', note: 'Good morning' },
+  { id: 'blank', note: '' },
+  { id: '__proto__', note: 'An ordinary record' },
+  { id: 'trap', note: MARKUP },
+];
+
+const flags = (values: Record<string, string>): string[] =>
+  Object.entries(values).flatMap(([name, value]) => [`--${name}`, value]);
+
+export const FIXTURES: Fixture[] = [
+  {
+    name: 'wikipedia',
+    file: 'few-redirects.xml',
+    content: dump([['Beacon tower', 'Lighthouse']]),
+    flags: flags({
+      kind: 'wikipedia',
+      source: 'A made-up encyclopedia',
+      'source-date': '3 March 2021',
+      licence: 'CC0',
+      description: 'A few articles for tests.',
+      example: 'Lighthouse',
+    }),
+  },
+  {
+    name: 'redirects',
+    file: 'many-redirects.xml',
+    content: dump([
+      ['Beacon tower', 'Lighthouse'],
+      ...Array.from({ length: 30 }, (_, i): [string, string] => [`Annals ${i}`, 'Chronicle']),
+    ]),
+    flags: flags({ kind: 'wikipedia' }),
+  },
+  {
+    name: 'dns',
+    file: 'example.zone',
+    content: ZONE + bulk((i) => `filler-${i} 60 IN TXT "${filler(`name ${i}`, 4)}"`),
+    flags: flags({ kind: 'dns', example: 'www.example.org' }),
+  },
+  {
+    name: 'bitcoin',
+    file: 'balances.csv',
+    content:
+      `address,satoshis\n${ADDRESSES.rich},2099999997690001\n${ADDRESSES.dust},1\n` +
+      bulk((i) => `${address(`filler ${i}`)},${i + 1}`),
+    flags: flags({ kind: 'bitcoin', unit: 'sat', example: ADDRESSES.rich }),
+  },
+  {
+    name: 'notes',
+    file: 'notes.jsonl',
+    content:
+      NOTES.map((note) => `${JSON.stringify(note)}\n`).join('') +
+      bulk((i) => JSON.stringify({ id: `filler ${i}`, note: filler(`note ${i}`, 8) })),
+    flags: flags({ key: 'id', value: 'note' }),
+  },
+  {
+    name: 'parts',
+    file: 'parts.csv',
+    content: 'code,name,stock\nB-12,Brass bolt,40\nW-3,Washer,7\n',
+    flags: flags({ key: 'code' }),
+  },
+];

@@ -1,0 +1,45 @@
+import { expect, type Locator, type Page } from '@playwright/test';
+
+/** Long enough for a request that a result sets off to reach the proxy. */
+const LINGER_MS = 300;
+
+/** Someone using the app, through roles and labels. */
+export class Visitor {
+  readonly page: Page;
+  readonly box: Locator;
+  readonly result: Locator;
+  readonly alert: Locator;
+  private readonly home: () => string;
+
+  constructor(page: Page, home: () => string) {
+    this.page = page;
+    this.home = home;
+    this.box = page.getByRole('searchbox');
+    this.result = page.getByRole('region', { name: 'Result' });
+    this.alert = page.getByRole('alert');
+  }
+
+  async open(dataset?: string): Promise<void> {
+    await this.page.goto(this.home() + (dataset === undefined ? '' : `#/d/${dataset}`));
+  }
+
+  async lookUp(key: string): Promise<void> {
+    await this.box.fill(key);
+    await this.box.press('Enter');
+  }
+
+  async tryExample(key: string): Promise<void> {
+    const examples = this.page.getByRole('group', { name: 'Examples' });
+    await examples.getByRole('button', { name: key }).click();
+  }
+
+  /** Waits for a result or a notice with this heading. */
+  async sees(heading: string): Promise<void> {
+    await expect(this.result.getByRole('heading', { name: heading, exact: true })).toBeVisible();
+  }
+
+  /** Stays on the page, before a test asserts that nothing more was sent. */
+  async linger(): Promise<void> {
+    await this.page.waitForTimeout(LINGER_MS);
+  }
+}
