@@ -11,7 +11,7 @@ export function formatCount(count: number | bigint, [one, many]: Noun): string {
   return `${count.toLocaleString('en')} ${Number(count) === 1 ? one : many}`;
 }
 
-function capitalised(text: string): string {
+export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 

@@ -1,5 +1,5 @@
 import type { DatasetSummary } from '../../client/browser.ts';
-import { formatCount } from '../format.ts';
+import { capitalised, formatCount } from '../format.ts';
 import { viewOf } from '../kinds/index.ts';
 
 export function AboutData({ dataset }: { dataset: DatasetSummary }) {
@@ -7,8 +7,8 @@ export function AboutData({ dataset }: { dataset: DatasetSummary }) {
   const facts = [
     ['Size', formatCount(dataset.records, viewOf(dataset).keyNoun)],
     ['Source', name],
-    ['Date', date ?? `Not stated; imported on ${dataset.importedAt.slice(0, 10)}`],
-    ['Licence', licence ?? 'Not stated'],
+    ['Date', capitalised(date ?? `not stated; imported on ${dataset.importedAt.slice(0, 10)}`)],
+    ['Licence', capitalised(licence ?? 'not stated')],
   ];
   return (
     <aside className="about" aria-label="About this data">

@@ -1,3 +1,8 @@
+/** An address or a hash is known by its ends. */
+function abbreviated(key: string): string {
+  return key.replace(/^(\w{6})\w{16,}(\w{4})$/, '$1…$2');
+}
+
 export function Examples({ keys, onPick }: { keys: string[]; onPick: (key: string) => void }) {
   if (keys.length === 0) return null;
   return (
@@ -7,11 +12,12 @@ export function Examples({ keys, onPick }: { keys: string[]; onPick: (key: strin
         <button
           key={i}
           type="button"
+          aria-label={key}
           onClick={() => {
             onPick(key);
           }}
         >
-          {key}
+          {abbreviated(key)}
         </button>
       ))}
     </div>

@@ -7,7 +7,7 @@ export function HomePage({ datasets }: { datasets: DatasetSummary[] }) {
   return (
     <div className="home">
       <PageHeading>
-        Look something up on a server that <em>never learns what</em>.
+        Look something up on a server <em>that never learns what.</em>
       </PageHeading>
       {datasets.length === 0 ? (
         <p className="muted">
