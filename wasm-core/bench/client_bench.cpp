@@ -26,7 +26,7 @@ void run(const char* scheme, const Shape& shape) {
   Query query;
   // Decoding takes the same time for every reply of the right size.
   const Bytes reply(client->costs().response_bytes);
-  const double keygen = median_ms(kRuns, [&] { client->make_keys(random); });
+  const double keygen = median_ms(kRuns, [&] { client->make_keys(random, [](double) {}); });
   const double asking = median_ms(kRuns, [&] { query = must(client->query(0, random)); });
   const double decode = median_ms(kRuns, [&] { must(client->decode(query.state, reply)); });
   std::printf("{\"isa\":\"%s\",\"keygenMs\":%.4f,\"queryMs\":%.4f,\"decodeMs\":%.4f}\n",

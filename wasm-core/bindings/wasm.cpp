@@ -1,4 +1,5 @@
-// The WASM module's whole interface, which client/core.ts wraps. It imports only `random`.
+// The WASM module's whole interface, which client/core.ts wraps. It imports only `random` and
+// `progress`.
 //
 // The caller copies arguments into memory from `reserve`, and gives it back to `release`. A call
 // returns 1 and leaves its results in two output slots, or returns 0 and leaves an error's code
@@ -13,6 +14,7 @@
 
 extern "C" __attribute__((import_module("env"), import_name("random"))) void host_random(
     void* out, size_t size);
+extern "C" __attribute__((import_module("env"), import_name("progress"))) void host_progress(double fraction);
 
 namespace blindfetch {
 
@@ -78,7 +80,7 @@ int wasm_open(const char* scheme, size_t scheme_size, const char* text, size_t t
 
 EXPORT("makeKeys") int wasm_make_keys() {
   Stream random;
-  return succeed(client->make_keys(random));
+  return succeed(client->make_keys(random, host_progress));
 }
 
 EXPORT("saveSecret") int wasm_save_secret() { return succeed(client->save_secret()); }

@@ -49,28 +49,24 @@ void SecretKey::switched_phase(u32* out, const u8* reply, const ReplyWidths& wid
 }
 
 SeededWriter::SeededWriter(const SecretKey& key, size_t count, Stream& random)
-    : key_(key), random_(random), seed_(random.next_seed()), out_(seeded_bytes(count)) {
+    : random_(random), seed_(random.next_seed()), out_(seeded_bytes(count)) {
   std::copy(seed_.begin(), seed_.end(), out_.begin());
+  scratch_->secrets[0] = key.poly();
 }
 
-void SeededWriter::encode(const NttPoly& message) {
+void SeededWriter::encode(const NttPoly& message, u64 weight) {
   assert(seeded_bytes(written_) < out_.size());
-  auto& [mask, body, scaled, noise] = *scratch_;
-  expand_mask(mask, seed_, written_);
+  auto& [factors, secrets, body, noise] = *scratch_;
+  expand_mask(factors[0], seed_, written_);
+  set_constant(factors[1], make_scalar(weight));
+  secrets[1] = message;
   sample_gaussian(noise.data(), kDegree, random_);
   small_to_ntt(body, noise.data());
-  add(body, body, message);
-  multiply(body, mask, key_.poly(), &body);
-  write_poly(out_.data() + seeded_bytes(written_++), body);
-}
-
-void SeededWriter::encode_gadget(const NttPoly& message, const Gadget& gadget) {
-  NttPoly& scaled = scratch_->scaled;
-  for (u32 digit = 0; digit < gadget.digits; ++digit) {
-    set_constant(scaled, make_scalar(gadget.weight(digit)));
-    multiply(scaled, scaled, message);
-    encode(scaled);
+  for (size_t p = 0; p < 2; ++p) {
+    kernels().dot(body.mod(p), body.mod(p), {factors[0].mod(p), kPolyWords},
+                  {secrets[0].mod(p), kPolyWords}, 2, kDegree, kPrimes[p]);
   }
+  write_poly(out_.data() + seeded_bytes(written_++), body);
 }
 
 Bytes SeededWriter::finish() && {

@@ -34,20 +34,17 @@ class SeededWriter {
  public:
   SeededWriter(const SecretKey& key, size_t count, Stream& random);
 
-  void encode(const NttPoly& message);
-  // Encodes message * gadget.weight(i) for each digit.
-  void encode_gadget(const NttPoly& message, const Gadget& gadget);
+  void encode(const NttPoly& message, u64 weight = 1);
   Bytes finish() &&;
 
  private:
   struct Scratch {
-    NttPoly mask;
+    std::array<NttPoly, 2> factors;  // The mask and the weight,
+    std::array<NttPoly, 2> secrets;  // times the key and the message.
     NttPoly body;
-    NttPoly scaled;
     std::array<i32, kDegree> noise;
   };
 
-  const SecretKey& key_;
   Stream& random_;
   Seed seed_;
   Bytes out_;

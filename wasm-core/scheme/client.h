@@ -1,6 +1,7 @@
 // The client's half of a scheme. It holds the secrets.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "random/stream.h"
@@ -13,6 +14,9 @@ struct Query {
   Bytes state;    // Secret: what `decode` needs, such as the selector or a one-time key.
 };
 
+// Hears how much of a slow step is done, from 0 to 1.
+using Progress = std::function<void(double)>;
+
 class Client {
  public:
   virtual ~Client() = default;
@@ -20,7 +24,7 @@ class Client {
   virtual Costs costs() const = 0;
 
   // Draws a new secret, and returns the keys that the server stores: none, for some schemes.
-  virtual Bytes make_keys(Stream& random) = 0;
+  virtual Bytes make_keys(Stream& random, const Progress& progress) = 0;
   virtual Bytes save_secret() const = 0;
   virtual Status restore_secret(ByteView saved) = 0;
 

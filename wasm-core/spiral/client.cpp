@@ -53,19 +53,22 @@ class SpiralClient final : public Client {
 
   Costs costs() const override { return p_.costs(); }
 
-  Bytes make_keys(Stream& random) override {
+  Bytes make_keys(Stream& random, const Progress& /*progress*/) override {
     const SecretKey& key = key_.emplace(random);
     SeededWriter writer(key, p_.key_count(), random);
     Secret<NttPoly> negated;
     Secret<NttPoly> message;
+    const auto encode_gadget = [&](const Gadget& gadget) {
+      for (u32 digit = 0; digit < gadget.digits; ++digit) writer.encode(*message, gadget.weight(digit));
+    };
     subtract(*negated, *negated, key.poly());
     for (u32 round = 0; round < p_.rounds; ++round) {
       Automorphism(round_power(round)).apply(*message, *negated);
-      writer.encode_gadget(*message, p_.expansion[round]);
+      encode_gadget(p_.expansion[round]);
     }
     if (p_.folds > 0) {
       multiply(*message, key.poly(), key.poly());
-      writer.encode_gadget(*message, p_.conversion);
+      encode_gadget(p_.conversion);
     }
     return std::move(writer).finish();
   }

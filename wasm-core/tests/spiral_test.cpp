@@ -88,7 +88,7 @@ TEST(Spiral, ARestoredSecretDecodes) {
   const Bytes reply = must(d.answer(query.message));
   const auto other = must(open_client("spiral", d.shape, d.parameters));
   EXPECT_EQ(code_of(other->decode(query.state, reply)), "INVALID_ARGUMENT");
-  other->make_keys(d.random);
+  other->make_keys(d.random, [](double) {});
   EXPECT_NE(must(other->decode(query.state, reply)), d.row(42));
   must(other->restore_secret(d.client->save_secret()));
   EXPECT_EQ(must(other->decode(query.state, reply)), d.row(42));

@@ -63,7 +63,7 @@ struct Deployment {
   }
 
   void renew_keys() {
-    upload = client->make_keys(random);
+    upload = client->make_keys(random, [](double) {});
     keys = must(table->load_keys(upload));
   }
 
