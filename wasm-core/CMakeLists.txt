@@ -12,23 +12,29 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
-add_compile_options(-Wall -Wextra)
+# The wide kernels say where they fuse a multiplication and an addition.
+add_compile_options(-Wall -Wextra -ffp-contract=off)
 
 # What the client needs. The WASM build holds nothing else.
 set(SHARED_SOURCES
-  kernels/dispatch.cpp kernels/portable.cpp
+  base/pages.cpp
+  bgv/context.cpp bgv/messages.cpp
+  kernels/dispatch.cpp kernels/portable.cpp kernels/portable_wide.cpp
+  pantheon/params.cpp
+  rns/ring.cpp
   random/samplers.cpp random/stream.cpp
   ring/ntt_table.cpp ring/poly.cpp
   rlwe/ciphertext.cpp rlwe/gadget.cpp
   scheme/parameters.cpp
   spiral/noise.cpp spiral/params.cpp)
-set(CLIENT_SOURCES rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp)
+set(CLIENT_SOURCES
+  bgv/secret_key.cpp bgv/spectrum.cpp pantheon/client.cpp rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp)
 
 if(EMSCRIPTEN)
   add_compile_options(-fno-exceptions -fno-rtti -mbulk-memory)
   if(BLINDFETCH_SIMD)
     add_compile_options(-msimd128)
-    list(APPEND SHARED_SOURCES kernels/simd128.cpp)
+    list(APPEND SHARED_SOURCES kernels/simd128.cpp kernels/simd128_wide.cpp)
   endif()
   add_link_options(-sALLOW_MEMORY_GROWTH=1)
   add_library(shared STATIC ${SHARED_SOURCES})
@@ -40,7 +46,8 @@ if(EMSCRIPTEN)
     -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0 -sTOTAL_STACK=1048576 -sINITIAL_MEMORY=8388608)
   set_target_properties(core PROPERTIES SUFFIX .wasm)
 
-  add_executable(kernel_check EXCLUDE_FROM_ALL tests/kernel_check.cpp tests/kernel_cases.cpp)
+  add_executable(kernel_check EXCLUDE_FROM_ALL tests/kernel_check.cpp tests/kernel_cases.cpp
+    tests/wide_kernel_cases.cpp)
   target_link_libraries(kernel_check shared)
   # Above -O1 the glue is minified by a tool that Debian's Emscripten finds only with Debian's Node.
   target_link_options(kernel_check PRIVATE -O1)
@@ -58,10 +65,14 @@ endif()
 
 # Only these files get wider instructions; the dispatcher calls them where the CPU has them.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(APPEND SHARED_SOURCES kernels/avx2.cpp kernels/avx512.cpp)
-  set_source_files_properties(kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
-  set_source_files_properties(kernels/avx512.cpp PROPERTIES
-    COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl")
+  macro(add_kernels FLAGS)
+    list(APPEND SHARED_SOURCES ${ARGN})
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${FLAGS}")
+  endmacro()
+  set(AVX512 -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+  add_kernels("-mavx2;-mfma" kernels/avx2.cpp kernels/avx2_wide.cpp)
+  add_kernels("${AVX512}" kernels/avx512.cpp kernels/avx512_wide.cpp)
+  add_kernels("${AVX512};-mavx512ifma" kernels/ifma_wide.cpp)
 endif()
 
 find_package(Threads REQUIRED)
@@ -69,7 +80,10 @@ add_library(shared STATIC ${SHARED_SOURCES} random/system_native.cpp)
 add_library(client STATIC EXCLUDE_FROM_ALL ${CLIENT_SOURCES})
 target_link_libraries(client shared)
 add_library(server STATIC
-  base/pages.cpp base/thread_pool.cpp bench/read_speed.cpp
+  base/thread_pool.cpp bench/read_speed.cpp
+  bgv/evaluator.cpp rns/conversion.cpp
+  pantheon/equality.cpp pantheon/noise.cpp pantheon/partition.cpp pantheon/retrieval.cpp
+  pantheon/server.cpp
   scheme/server.cpp
   spiral/choose.cpp spiral/database.cpp spiral/expand.cpp spiral/fold.cpp spiral/server.cpp)
 target_link_libraries(server shared Threads::Threads)
@@ -93,7 +107,8 @@ if(BLINDFETCH_TESTS)
   include(GoogleTest)
   enable_testing()
   file(GLOB TEST_SOURCES CONFIGURE_DEPENDS tests/*_test.cpp)
-  add_executable(core_tests EXCLUDE_FROM_ALL ${TEST_SOURCES} tests/kernel_cases.cpp)
+  add_executable(core_tests EXCLUDE_FROM_ALL ${TEST_SOURCES} tests/kernel_cases.cpp
+    tests/wide_kernel_cases.cpp)
   target_link_libraries(core_tests client server GTest::gtest_main)
   gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()

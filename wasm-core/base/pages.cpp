@@ -2,11 +2,22 @@
 
 #include <sys/mman.h>
 
+#include <cstdlib>
 #include <memory>
 #include <new>
 #include <utility>
 
 namespace blindfetch {
+
+#ifdef __EMSCRIPTEN__
+
+Pages::Pages(size_t bytes) : mapping_(std::calloc(bytes + 1, 1)), mapped_(bytes), data_(mapping_) {
+  if (mapping_ == nullptr) std::abort();
+}
+
+Pages::~Pages() { std::free(mapping_); }
+
+#else
 
 Pages::Pages(size_t bytes) {
   constexpr size_t kHugePage = size_t{2} << 20;
@@ -24,6 +35,12 @@ Pages::Pages(size_t bytes) {
 #endif
 }
 
+Pages::~Pages() {
+  if (mapping_ != nullptr) munmap(mapping_, mapped_);
+}
+
+#endif
+
 Pages::Pages(Pages&& other) noexcept { *this = std::move(other); }
 
 Pages& Pages::operator=(Pages&& other) noexcept {
@@ -31,10 +48,6 @@ Pages& Pages::operator=(Pages&& other) noexcept {
   std::swap(mapped_, other.mapped_);
   std::swap(data_, other.data_);
   return *this;
-}
-
-Pages::~Pages() {
-  if (mapping_ != nullptr) munmap(mapping_, mapped_);
 }
 
 }  // namespace blindfetch

@@ -23,6 +23,11 @@ inline Error wrong_size(const char* what, size_t got, size_t expected) {
                                    "."};
 }
 
+inline Error out_of_range(const char* what) {
+  return {"MESSAGE_MALFORMED",
+          std::string("The ") + what + " holds a number outside the scheme's range."};
+}
+
 template <class T>
 class [[nodiscard]] Result {
  public:

@@ -35,6 +35,23 @@ class Secret {
   std::unique_ptr<T, Wipe> value_{new T()};
 };
 
+template <class T>
+struct WipingAllocator : std::allocator<T> {
+  template <class U>
+  struct rebind {
+    using other = WipingAllocator<U>;
+  };
+
+  void deallocate(T* data, size_t size) {
+    wipe(data, size * sizeof(T));
+    std::allocator<T>::deallocate(data, size);
+  }
+};
+
+// The same for an array whose size is not known until run time.
+template <class T>
+using SecretArray = std::vector<T, WipingAllocator<T>>;
+
 // Hides a value from the optimiser, which could otherwise turn a mask back into a branch.
 inline u64 opaque(u64 value) {
   asm("" : "+r"(value));

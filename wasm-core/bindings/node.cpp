@@ -33,7 +33,9 @@ Napi::Value isa(Info info) { return Napi::String::New(info.Env(), kernels().name
 void cap_isa(Info info) { unwrap(info.Env(), cap_kernels(info[0].As<Napi::String>().Utf8Value())); }
 
 Napi::Value choose(Info info) {
-  const Parameters parameters = unwrap(info.Env(), scheme_of(info).choose(shape_of(info)));
+  Shape shape = shape_of(info);
+  if (info[3].IsNumber()) shape.span = whole_number(info[3]);
+  const Parameters parameters = unwrap(info.Env(), scheme_of(info).choose(shape));
   auto object = Napi::Object::New(info.Env());
   for (const auto& [name, value] : parameters.entries())
     object.Set(name, static_cast<double>(value));
@@ -55,6 +57,9 @@ Napi::Value describe(Info info) {
   set("keyMemoryBytes", costs.key_memory_bytes);
   set("rowUnit", costs.row_unit);
   set("writeUnit", costs.write_unit);
+  set("rowsUnit", costs.rows_unit);
+  set("tagBytes", costs.tag_bytes);
+  set("span", costs.span);
   set("securityBits", costs.security_bits);
   set("log2Failure", costs.log2_failure);
   return object;
@@ -82,6 +87,18 @@ Napi::Value write_rows(Info info) {
       [guarded, first_row = whole_number(info[1]), rows = bytes_of(info[2])] {
         const std::unique_lock lock(guarded->mutex);
         return guarded->table->write(first_row, rows, *guarded->pool);
+      },
+      [](Napi::Env env, Done&) { return env.Undefined(); });
+}
+
+Napi::Value commit(Info info) {
+  const auto guarded = from_handle<GuardedTable>(info[0]);
+  return run_async<Done>(
+      Napi::Object::New(info.Env()),
+      [guarded]() -> Status {
+        const std::unique_lock lock(guarded->mutex);
+        guarded->table->commit(*guarded->pool);
+        return Done{};
       },
       [](Napi::Env env, Done&) { return env.Undefined(); });
 }
@@ -142,6 +159,7 @@ Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports.Set("createPool", Napi::Function::New(env, create_pool));
   exports.Set("openTable", Napi::Function::New(env, open_table));
   exports.Set("writeRows", Napi::Function::New(env, write_rows));
+  exports.Set("commit", Napi::Function::New(env, commit));
   exports.Set("loadKeys", Napi::Function::New(env, load_keys));
   exports.Set("answer", Napi::Function::New(env, answer));
   exports.Set("release", Napi::Function::New(env, release));

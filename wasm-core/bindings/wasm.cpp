@@ -14,7 +14,8 @@
 
 extern "C" __attribute__((import_module("env"), import_name("random"))) void host_random(
     void* out, size_t size);
-extern "C" __attribute__((import_module("env"), import_name("progress"))) void host_progress(double fraction);
+extern "C" __attribute__((import_module("env"), import_name("progress"))) void host_progress(
+    double fraction);
 
 namespace blindfetch {
 
@@ -57,8 +58,8 @@ EXPORT("outputSize") size_t wasm_output_size(size_t slot) { return outputs[slot]
 
 EXPORT("clearOutputs") void wasm_clear_outputs() { succeed(); }
 
-// Every call below this one needs it to have succeeded. Its output is six doubles: the sizes of
-// keys, hint, query and reply, the bits of security, and log2 of the chance of failure.
+// Every call below this one needs it to have succeeded. Its output is four doubles: the sizes of
+// keys, hint, query and reply.
 EXPORT("open")
 int wasm_open(const char* scheme, size_t scheme_size, const char* text, size_t text_size, u64 rows,
               u64 row_bytes) {
@@ -68,12 +69,9 @@ int wasm_open(const char* scheme, size_t scheme_size, const char* text, size_t t
   if (!opened) return fail(opened.error());
   client = std::move(*opened);
   const Costs costs = client->costs();
-  const double figures[] = {static_cast<double>(costs.key_bytes),
-                            static_cast<double>(costs.hint_bytes),
-                            static_cast<double>(costs.query_bytes),
-                            static_cast<double>(costs.response_bytes),
-                            costs.security_bits,
-                            costs.log2_failure};
+  const double figures[] = {
+      static_cast<double>(costs.key_bytes), static_cast<double>(costs.hint_bytes),
+      static_cast<double>(costs.query_bytes), static_cast<double>(costs.response_bytes)};
   const auto* bytes = reinterpret_cast<const u8*>(figures);
   return succeed({bytes, bytes + sizeof figures});
 }

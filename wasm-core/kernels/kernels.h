@@ -30,7 +30,7 @@ struct Prime {
 // inverses. Slot i of a transform is the polynomial's value at psi^(2 * bitreverse(i) + 1).
 struct NttPlan {
   Prime prime;
-  size_t n;  // A power of two, at least 128.
+  size_t n;  // A power of two, at least 256.
   const u32* forward;
   const u32* forward_quotients;
   const u32* inverse;
@@ -104,9 +104,56 @@ struct Kernels {
   u32 (*read)(const u32* data, size_t n, size_t streams);
 };
 
+// A prime q < 2^45, whose residues take 64-bit lanes. For these, a constant w is known by its
+// quotient floor(w * 2^52 / q) alone, which halves the tables: w is quotient * q / 2^52, rounded
+// up.
+struct WidePrime {
+  u64 q;
+  u64 one;     // The quotient of 1,
+  u64 two_52;  // and of 2^52 mod q.
+  double reciprocal;
+};
+
+// As NttPlan, with quotients for roots. n is at least 256.
+struct WideNttPlan {
+  WidePrime prime;
+  size_t n;
+  const u64* forward;
+  const u64* inverse;
+};
+
+constexpr size_t kMaxWideTerms = 32;
+
+// Residues are in [0, q) on both sides, unless a comment says otherwise; count <= kMaxWideTerms.
+struct WideKernels {
+  const char* name;
+
+  void (*ntt_forward)(u64* out, const u64* in, const WideNttPlan& plan);
+  // Leaves n times the coefficients, times the constant whose quotient is `scale`.
+  void (*ntt_inverse)(u64* out, const u64* in, const WideNttPlan& plan, u64 scale);
+  void (*add)(u64* out, const u64* a, const u64* b, size_t n, u64 q);
+  void (*subtract)(u64* out, const u64* a, const u64* b, size_t n, u64 q);
+  // out = addend + sum of x[i] * y[i], slot by slot. `addend` may be null.
+  void (*dot)(u64* out, const u64* addend, const u64* const* x, const u64* const* y, size_t count,
+              size_t n, const WidePrime& prime);
+  void (*dot_narrow)(u64* out, const u64* addend, const u64* const* x, const u32* const* y,
+                     size_t count, size_t n, const WidePrime& prime);
+  // out = sum of x[i] * weights[i], for any x below 2^45.
+  void (*combine)(u64* out, const u64* const* x, const u64* weights, size_t count, size_t n,
+                  const WidePrime& prime);
+  // out = the sum of x[i] / 2^bits[i], each to 20 binary places, rounded to a whole number.
+  void (*round_sum)(u64* out, const u64* const* x, const u32* bits, size_t count, size_t n);
+};
+
 extern const Kernels kPortableKernels;
 extern const Kernels kAvx2Kernels;
 extern const Kernels kAvx512Kernels;
 extern const Kernels kSimd128Kernels;
+
+extern const WideKernels kPortableWideKernels;
+extern const WideKernels kAvx2WideKernels;
+extern const WideKernels kAvx512WideKernels;
+extern const WideKernels kIfmaWideKernels;
+extern const WideKernels kSimd128WideKernels;
 
 }  // namespace blindfetch

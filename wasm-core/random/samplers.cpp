@@ -6,6 +6,30 @@
 #include "kernels/dispatch.h"
 
 namespace blindfetch {
+namespace {
+
+template <class Word>
+void sample_below(Word* out, size_t n, Word q, Stream& stream) {
+  constexpr size_t kCandidates = kStreamWords * sizeof(u32) / sizeof(Word);
+  const Word mask = std::bit_ceil(q) - 1;
+  alignas(64) u32 words[kStreamWords];
+  Word accepted[kCandidates];
+  for (size_t filled = 0; filled < n;) {
+    stream.fill(words, kStreamWords);
+    size_t kept = 0;
+    for (size_t i = 0; i < kCandidates; ++i) {
+      Word candidate = 0;
+      std::memcpy(&candidate, words + i * sizeof(Word) / sizeof(u32), sizeof candidate);
+      accepted[kept] = candidate & mask;
+      kept += (candidate & mask) < q ? 1 : 0;
+    }
+    kept = std::min(kept, n - filled);
+    std::copy_n(accepted, kept, out + filled);
+    filled += kept;
+  }
+}
+
+}  // namespace
 
 std::span<const Threshold> gaussian_thresholds() {
   static constexpr Threshold kThresholds[] = {
@@ -34,21 +58,22 @@ void sample_gaussian(i32* out, size_t n, Stream& stream) {
   wipe(words, sizeof words);
 }
 
-void sample_uniform(u32* out, size_t n, u32 q, Stream& stream) {
-  const u32 mask = std::bit_ceil(q) - 1;
-  alignas(64) u32 words[kStreamWords];
-  for (size_t filled = 0; filled < n;) {
-    stream.fill(words, kStreamWords);
-    size_t kept = 0;
+void sample_ternary(i32* out, size_t n, Stream& stream) {
+  assert(n % kStreamWords == 0);
+  alignas(64) u32 words[2 * kStreamWords];
+  for (size_t at = 0; at < n; at += kStreamWords) {
+    stream.fill(words, 2 * kStreamWords);
     for (size_t i = 0; i < kStreamWords; ++i) {
-      const u32 candidate = words[i] & mask;
-      words[kept] = candidate;
-      kept += candidate < q ? 1 : 0;
+      // floor(3x / 2^64) for a 64-bit x: the bias is below 2^-63.
+      const u64 scaled = 3 * u64{words[i]} + (3 * u64{words[kStreamWords + i]} >> 32);
+      out[at + i] = static_cast<i32>(scaled >> 32) - 1;
     }
-    kept = std::min(kept, n - filled);
-    std::copy_n(words, kept, out + filled);
-    filled += kept;
   }
+  wipe(words, sizeof words);
 }
+
+void sample_uniform(u32* out, size_t n, u32 q, Stream& stream) { sample_below(out, n, q, stream); }
+
+void sample_uniform(u64* out, size_t n, u64 q, Stream& stream) { sample_below(out, n, q, stream); }
 
 }  // namespace blindfetch

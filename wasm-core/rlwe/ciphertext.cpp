@@ -60,10 +60,7 @@ Status read_seeded(std::span<Ciphertext> out, ByteView message, const char* what
   Seed seed;
   std::copy_n(message.begin(), seed.size(), seed.begin());
   for (size_t i = 0; i < out.size(); ++i) {
-    if (!read_poly(out[i].body, message.data() + seeded_bytes(i))) {
-      return Error{"MESSAGE_MALFORMED",
-                   std::string("The ") + what + " holds a number outside the scheme's range."};
-    }
+    if (!read_poly(out[i].body, message.data() + seeded_bytes(i))) return out_of_range(what);
     expand_mask(out[i].mask, seed, i);
   }
   return Done{};

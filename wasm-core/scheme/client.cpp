@@ -1,6 +1,7 @@
 // The register of clients.
 #include "scheme/client.h"
 
+#include "pantheon/client.h"
 #include "spiral/client.h"
 
 namespace blindfetch {
@@ -8,6 +9,7 @@ namespace blindfetch {
 Result<std::unique_ptr<Client>> open_client(std::string_view scheme, const Shape& shape,
                                             const Parameters& parameters) {
   if (scheme == "spiral") return spiral::open_client(shape, parameters);
+  if (scheme == "pantheon") return pantheon::open_client(shape, parameters);
   return Error{"UNSUPPORTED", "This client has no scheme named \"" + std::string(scheme) +
                                   "\"; a newer release may have it."};
 }

@@ -36,9 +36,12 @@ class Client {
 
   // The selector is a row number or, where a scheme matches keys under encryption, a key's digest.
   virtual Result<Query> query(u64 selector, Stream& random) const = 0;
-  // A reply of the right size always gives a row; the caller checks what is in it.
+  // A reply of the right size always decodes, and the caller checks what is in it. It gives a row,
+  // or the run of rows under a digest: none where that digest is absent.
   virtual Result<Bytes> decode(ByteView state, ByteView reply) const = 0;
 };
+
+inline Error no_secret() { return {"INVALID_ARGUMENT", "Make or restore the keys first."}; }
 
 // Checks the parameters against the security floor before it allocates anything.
 Result<std::unique_ptr<Client>> open_client(std::string_view scheme, const Shape& shape,

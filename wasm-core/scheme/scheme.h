@@ -12,6 +12,9 @@ struct Shape {
 
   u64 rows = 0;
   u64 row_bytes = 0;
+  // Where keys are matched under encryption, a record is a run of rows that share a tag. This is
+  // the longest run that the parameters should allow.
+  u64 span = 1;
 };
 
 inline Status check_shape(const Shape& shape) {
@@ -33,6 +36,9 @@ struct Costs {
   u64 key_memory_bytes = 0;  // One client's keys on the server.
   u64 row_unit = 0;          // Rows of a multiple of this size waste nothing.
   u64 write_unit = 0;        // Rows are written in aligned runs of this many.
+  u64 rows_unit = 1;         // Tables of a multiple of this many rows waste nothing.
+  u64 tag_bytes = 0;         // In a write, each row follows its key's digest: zero for no key.
+  u64 span = 1;              // The longest run of rows that one query returns.
   double security_bits = 0;
   double log2_failure = 0;
 };

@@ -24,6 +24,7 @@ struct ApprovedLattice {
 
 constexpr ApprovedLattice kApprovedLattices[] = {
     {{2048, 55, SecretKind::kGaussian}, 128.7},
+    {{32768, 868, SecretKind::kTernary}, 128},
 };
 
 // Classical bits of security, or a refusal where the lattice is not approved.

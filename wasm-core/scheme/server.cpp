@@ -1,13 +1,16 @@
 // The register of servers.
 #include "scheme/server.h"
 
+#include "pantheon/server.h"
 #include "spiral/server.h"
 
 namespace blindfetch {
 
-Status check_run(const Shape& shape, u64 write_unit, u64 first_row, size_t bytes) {
-  const u64 count = bytes / shape.row_bytes;
-  if (bytes % shape.row_bytes != 0 || first_row > shape.rows || count > shape.rows - first_row ||
+Status check_run(const Shape& shape, const Costs& costs, u64 first_row, size_t bytes) {
+  const u64 write_unit = costs.write_unit;
+  const u64 row_bytes = costs.tag_bytes + shape.row_bytes;
+  const u64 count = bytes / row_bytes;
+  if (bytes % row_bytes != 0 || first_row > shape.rows || count > shape.rows - first_row ||
       first_row % write_unit != 0 || (count % write_unit != 0 && first_row + count != shape.rows)) {
     return Error{"INVALID_ARGUMENT", "Rows are written in whole, aligned runs within the table."};
   }
@@ -15,7 +18,7 @@ Status check_run(const Shape& shape, u64 write_unit, u64 first_row, size_t bytes
 }
 
 std::span<const ServerScheme> server_schemes() {
-  static const ServerScheme schemes[] = {spiral::server_scheme()};
+  static const ServerScheme schemes[] = {spiral::server_scheme(), pantheon::server_scheme()};
   return schemes;
 }
 

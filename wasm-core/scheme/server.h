@@ -19,6 +19,10 @@ struct Request {
   ByteView query;
 };
 
+inline Error unknown_keys() {
+  return {"KEYS_UNKNOWN", "The query names no keys for this dataset; upload them again."};
+}
+
 // A prepared table. Any number of const calls may run at once, but none during a write.
 class Table {
  public:
@@ -26,6 +30,9 @@ class Table {
 
   // Replaces whole rows, in runs of Costs::write_unit; the table's last run may be shorter.
   virtual Status write(u64 first_row, ByteView rows, ThreadPool& pool) = 0;
+
+  // Must come between the last write and the next answer.
+  virtual void commit(ThreadPool& /*pool*/) {}
 
   // What a client downloads before it asks. A scheme that has a hint overrides this.
   virtual Bytes hint() const { return {}; }
@@ -37,8 +44,17 @@ class Table {
                                             ThreadPool& pool) const = 0;
 };
 
+// Table::answer, for a scheme whose queries share no work.
+template <class Answer>
+std::vector<Result<Bytes>> answer_each(std::span<const Request> batch, Answer answer) {
+  std::vector<Result<Bytes>> replies;
+  replies.reserve(batch.size());
+  for (const Request& request : batch) replies.push_back(answer(request));
+  return replies;
+}
+
 // Checks the arguments of Table::write.
-Status check_run(const Shape& shape, u64 write_unit, u64 first_row, size_t bytes);
+Status check_run(const Shape& shape, const Costs& costs, u64 first_row, size_t bytes);
 
 struct ServerScheme {
   const char* name;

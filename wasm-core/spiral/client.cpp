@@ -45,8 +45,6 @@ Bytes select_row(const Bytes& block, const Params& p, u64 wanted) {
   return row;
 }
 
-Error no_secret() { return {"INVALID_ARGUMENT", "Make or restore the keys first."}; }
-
 class SpiralClient final : public Client {
  public:
   explicit SpiralClient(Params params) : p_(std::move(params)) {}
@@ -59,7 +57,8 @@ class SpiralClient final : public Client {
     Secret<NttPoly> negated;
     Secret<NttPoly> message;
     const auto encode_gadget = [&](const Gadget& gadget) {
-      for (u32 digit = 0; digit < gadget.digits; ++digit) writer.encode(*message, gadget.weight(digit));
+      for (u32 digit = 0; digit < gadget.digits; ++digit)
+        writer.encode(*message, gadget.weight(digit));
     };
     subtract(*negated, *negated, key.poly());
     for (u32 round = 0; round < p_.rounds; ++round) {

@@ -36,11 +36,14 @@ double leaf_variance(const Spec& spec, u32 depth) {
 }
 
 double scan_variance(const Spec& spec, const Geometry& geometry) {
-  const double deep = leaf_variance(spec, geometry.rounds);
-  const double shallow = leaf_variance(spec, std::max(geometry.rounds, 1U) - 1);
   double sum = 0;
-  for (u64 leaf = geometry.bit_leaves; leaf < geometry.leaves; ++leaf) {
-    sum += geometry.depth(leaf) == geometry.rounds ? deep : shallow;
+  // The depth changes only at these leaves.
+  const u64 last_bit = u64{1} << std::max(geometry.rounds, 1U) >> 1;
+  u64 leaf = geometry.bit_leaves;
+  for (const u64 end : {geometry.leaves - last_bit, last_bit, geometry.leaves}) {
+    if (end <= leaf) continue;
+    sum += static_cast<double>(end - leaf) * leaf_variance(spec, geometry.depth(leaf));
+    leaf = end;
   }
   return sum * kD * (std::exp2(2 * spec.plaintext_bits) + 2) / 12;
 }

@@ -30,7 +30,7 @@ class SpiralTable final : public Table {
   explicit SpiralTable(Params params) : p_(std::move(params)), database_(p_) {}
 
   Status write(u64 first_row, ByteView rows, ThreadPool& pool) override {
-    if (const Status status = check_run(p_.shape, p_.block_rows, first_row, rows.size()); !status) {
+    if (const Status status = check_run(p_.shape, p_.costs(), first_row, rows.size()); !status) {
       return status.error();
     }
     database_.write(first_row / p_.block_rows, rows, pool);
@@ -47,22 +47,15 @@ class SpiralTable final : public Table {
 
   std::vector<Result<Bytes>> answer(std::span<const Request> batch,
                                     ThreadPool& pool) const override {
-    return workspaces_.with(
-        [&](Workspace& work) {
-          std::vector<Result<Bytes>> replies;
-          replies.reserve(batch.size());
-          for (const Request& request : batch) replies.push_back(answer_one(request, work, pool));
-          return replies;
-        },
-        p_);
+    return answer_each(batch, [&](const Request& request) {
+      return workspaces_.with([&](Workspace& work) { return answer_one(request, work, pool); }, p_);
+    });
   }
 
  private:
   Result<Bytes> answer_one(const Request& request, Workspace& work, ThreadPool& pool) const {
     const auto* keys = dynamic_cast<const Keys*>(request.keys);
-    if (keys == nullptr || keys->rows.size() != p_.key_count()) {
-      return Error{"KEYS_UNKNOWN", "The query names no keys for this dataset; upload them again."};
-    }
+    if (keys == nullptr || keys->rows.size() != p_.key_count()) return unknown_keys();
     const auto leaves = work.leaves.span();
     if (const Status status = read_seeded(leaves.first(1), request.query, "query"); !status) {
       return status.error();

@@ -1,52 +1,19 @@
 #include "tests/kernel_cases.h"
 
-#include <random>
-
 #include "random/samplers.h"
 #include "ring/ntt_table.h"
 #include "rlwe/gadget.h"
+#include "tests/comparison.h"
 
 namespace blindfetch {
 namespace {
 
 using Words = std::vector<u32>;
 
-enum class Fill { kRandom, kZero, kTop };
+using NarrowComparison = Comparison<Kernels, u32>;
 
-class Comparison {
- public:
-  Comparison(const Kernels& set, Fill fill, std::vector<std::string>& differences)
-      : set_(set), fill_(fill), differences_(differences) {}
-
-  Words words(size_t n, u64 bound) {
-    Words out(n, fill_ == Fill::kTop ? static_cast<u32>(bound - 1) : 0);
-    if (fill_ == Fill::kRandom) {
-      for (u32& word : out) word = static_cast<u32>(random_() % bound);
-    }
-    return out;
-  }
-
-  // `run` changes a copy of `start`.
-  template <class Run>
-  void check(const std::string& name, const Words& start, Run run) {
-    Words expected = start;
-    Words actual = start;
-    run(kPortableKernels, expected.data());
-    run(set_, actual.data());
-    if (actual != expected) {
-      differences_.push_back(name + ", fill " + std::to_string(static_cast<int>(fill_)));
-    }
-  }
-
- private:
-  const Kernels& set_;
-  Fill fill_;
-  std::vector<std::string>& differences_;
-  std::mt19937_64 random_{2048};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-};
-
-void transforms(Comparison& c, const Prime& prime) {
-  for (size_t n = 128; n <= 8192; n *= 2) {
+void transforms(NarrowComparison& c, const Prime& prime) {
+  for (size_t n = 256; n <= 8192; n *= 2) {
     const NttTable table(prime.q, n);
     const std::string size = " of " + std::to_string(n);
     c.check("forward" + size, c.words(n, 2 * u64{prime.q}),
@@ -62,7 +29,7 @@ void transforms(Comparison& c, const Prime& prime) {
   }
 }
 
-void slotwise(Comparison& c, const Prime& prime) {
+void slotwise(NarrowComparison& c, const Prime& prime) {
   for (const size_t n : {16, 48, 256}) {
     const Words a = c.words(255 * n, prime.q);
     const Words b = c.words(255 * n, prime.q);
@@ -79,7 +46,7 @@ void slotwise(Comparison& c, const Prime& prime) {
   }
 }
 
-void scans(Comparison& c, const Prime& prime) {
+void scans(NarrowComparison& c, const Prime& prime) {
   for (const size_t groups : {size_t{1}, size_t{3}, kMaxScanGroups}) {
     for (const size_t columns : {1, 2, 3, 4, 5, 7, 8, 9, 17}) {
       const Words table = c.words(columns * groups * kGroupWords, u64{1} << 32);
@@ -92,7 +59,7 @@ void scans(Comparison& c, const Prime& prime) {
   }
 }
 
-void digits(Comparison& c) {
+void digits(NarrowComparison& c) {
   constexpr size_t kN = 64;
   Words in = c.words(kN, kPrimes[0].q);
   for (const u32 word : c.words(kN, kPrimes[1].q)) in.push_back(word);
@@ -110,7 +77,7 @@ void digits(Comparison& c) {
   }
 }
 
-void randomness(Comparison& c) {
+void randomness(NarrowComparison& c) {
   const Words state = c.words(16, u64{1} << 32);
   c.check("chacha20", Words(kStreamWords),
           [&](const Kernels& k, u32* out) { k.chacha20(out, state.data()); });
@@ -139,7 +106,7 @@ void randomness(Comparison& c) {
 std::vector<std::string> differences_from_portable(const Kernels& set) {
   std::vector<std::string> differences;
   for (const Fill fill : {Fill::kRandom, Fill::kZero, Fill::kTop}) {
-    Comparison comparison(set, fill, differences);
+    NarrowComparison comparison(kPortableKernels, set, fill, differences);
     for (const Prime& prime : kPrimes) {
       transforms(comparison, prime);
       slotwise(comparison, prime);

@@ -15,7 +15,8 @@ int main() {
     std::puts("This build has no vector kernels to compare.");
     return 1;
   }
-  const auto differences = differences_from_portable(kernels());
+  auto differences = differences_from_portable(kernels());
+  for (const auto& name : differences_from_portable(wide_kernels())) differences.push_back(name);
   for (const auto& name : differences) std::printf("differs: %s\n", name.c_str());
   std::printf("%s: %zu cases differ from the portable kernels\n", kernels().name,
               differences.size());

@@ -59,6 +59,7 @@ struct Deployment {
         table(must(must(find_scheme(scheme))->open(shape, parameters))),
         client(must(open_client(scheme, shape, parameters))) {
     must(table->write(0, data, pool));
+    table->commit(pool);
     renew_keys();
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/vector/arithmetic.h"
-#include "kernels/vector/ntt.h"
+#include "kernels/vector/narrow_field.h"
 #include "kernels/vector/random.h"
 #include "kernels/vector/scan.h"
 

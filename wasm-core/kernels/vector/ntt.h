@@ -1,171 +1,176 @@
-// Harvey's lazy butterflies ("Faster arithmetic for number-theoretic transforms").
+// The one number-theoretic transform, for every word size and instruction set. A Field supplies
+// the arithmetic, in whatever lazy form suits it:
+//   Word, Lane (a vector of values), Root, kLanes
+//   enter(words), leave(lane), leave_scaled(lane): between residues and its own form
+//   root<N>(index): roots index to index + N - 1, repeated across a vector
+//   forward(x, y, root), inverse(x, y, root): butterflies; tame(x): makes room for five stages
+// and zip and unzip take its Lanes.
 //
-// The stages whose butterflies lie within a pair of vectors use one trick for every width: zipping
-// the pair rotates the bits of each element's position, which lines up the next stage's partners
-// and leaves its roots as a repeated run of the ordinary table. One more zip restores the order.
+// It recurses, so that most stages work in the first-level cache, and ends in registers. The
+// stages within a pair of vectors use one trick for every width: zipping the pair rotates the bits
+// of each element's position, which lines up the next stage's partners and leaves its roots as a
+// repeated run of the ordinary table. One more zip restores the order.
 #pragma once
 
-#include "kernels/vector/arithmetic.h"
+#include "kernels/kernels.h"
 
 namespace blindfetch {
 namespace {  // NOLINT(cert-dcl59-cpp)
 
-// Pairs of vectors in flight at once, to hide the multiplier's latency.
-inline constexpr size_t kPairs = 4;
+template <class Field>
+class Transform {
+ public:
+  using Word = typename Field::Word;
 
-struct Roots {
-  const u32* values;
-  const u32* quotients;
+  static void forward(Word* out, const Word* in, size_t n, const Field& field) {
+    if (has_odd_stage(n)) {
+      forward_pass<2, true>(out, in, n, 1, field);
+    } else {
+      forward_pass<4, true>(out, in, n, 1, field);
+    }
+  }
 
-  template <size_t N = 1>
-  Factors at(size_t index) const {
-    return {repeat<N>(values + index), repeat<N>(quotients + index)};
+  static void inverse(Word* out, const Word* in, size_t n, const Field& field) {
+    if (has_odd_stage(n)) {
+      inverse_pass<2, true>(out, in, n, 1, field);
+    } else {
+      inverse_pass<4, true>(out, in, n, 1, field);
+    }
+  }
+
+ private:
+  using Lane = typename Field::Lane;
+  static constexpr size_t kWidth = Field::kLanes;
+  static constexpr size_t kLeaf = 8 * kWidth;
+
+  static bool has_odd_stage(size_t n) { return __builtin_ctzll(n / kLeaf) % 2 == 1; }
+
+  static Lane get(const Word* from) {
+    Lane lane;
+    __builtin_memcpy(&lane, from, sizeof lane);
+    return lane;
+  }
+
+  template <class V>
+  static void put(Word* to, V vector) {
+    __builtin_memcpy(to, &vector, sizeof vector);
+  }
+
+  struct Roots {
+    [[gnu::always_inline]] Roots(const Field& f, size_t node)
+        : outer(f.template root<1>(node)),
+          left(f.template root<1>(2 * node)),
+          right(f.template root<1>(2 * node + 1)) {}
+
+    typename Field::Root outer, left, right;
+  };
+
+  [[gnu::always_inline]] static void forward_4(Lane& a, Lane& b, Lane& c, Lane& d, const Roots& w,
+                                               const Field& f) {
+    a = f.tame(a);
+    f.forward(a, c, w.outer);
+    f.forward(b, d, w.outer);
+    f.forward(a, b, w.left);
+    f.forward(c, d, w.right);
+  }
+
+  [[gnu::always_inline]] static void inverse_4(Lane& a, Lane& b, Lane& c, Lane& d, const Roots& w,
+                                               const Field& f) {
+    f.inverse(a, b, w.left);
+    f.inverse(c, d, w.right);
+    f.inverse(a, c, w.outer);
+    f.inverse(b, d, w.outer);
+  }
+
+  // Four pairs at once, to hide the multiplier's latency. `node` is the first pair's.
+  template <size_t N>
+  [[gnu::always_inline]] static void forward_pairs(Lane (&v)[8], size_t node, const Field& f) {
+#pragma GCC unroll 4
+    for (size_t p = 0; p < 4; ++p) {
+      if constexpr (N == 1) v[2 * p] = f.tame(v[2 * p]);
+      f.forward(v[2 * p], v[2 * p + 1], f.template root<N>((node + p) * N));
+      zip(v[2 * p], v[2 * p + 1]);
+    }
+    if constexpr (N < kWidth) forward_pairs<2 * N>(v, node, f);
+  }
+
+  template <size_t N>
+  [[gnu::always_inline]] static void inverse_pairs(Lane (&v)[8], size_t node, const Field& f) {
+#pragma GCC unroll 4
+    for (size_t p = 0; p < 4; ++p) {
+      unzip(v[2 * p], v[2 * p + 1]);
+      f.inverse(v[2 * p], v[2 * p + 1], f.template root<N>((node + p) * N));
+    }
+    if constexpr (N > 1) inverse_pairs<N / 2>(v, node, f);
+  }
+
+  // One or two stages over a block, which splits it into Radix parts, and then each of those.
+  template <size_t Radix, bool Top>
+  static void forward_pass(Word* x, const Word* in, size_t size, size_t node, const Field& field) {
+    const Field f = field;  // A copy cannot alias the data.
+    const Roots w(f, node);
+    const size_t part = size / Radix;
+    for (size_t i = 0; i < part; i += kWidth) {
+      Lane v[4];
+#pragma GCC unroll 4
+      for (size_t k = 0; k < Radix; ++k)
+        v[k] = Top ? f.enter(in + k * part + i) : get(in + k * part + i);
+      if constexpr (Radix == 2) f.forward(v[0], v[1], w.outer);
+      if constexpr (Radix == 4) forward_4(v[0], v[1], v[2], v[3], w, f);
+#pragma GCC unroll 4
+      for (size_t k = 0; k < Radix; ++k) put(x + k * part + i, v[k]);
+    }
+    for (size_t child = Radix * node; child < Radix * (node + 1); ++child, x += part) {
+      if (part > kLeaf) {
+        forward_pass<4, false>(x, x, part, child, field);
+        continue;
+      }
+      Lane v[8];
+#pragma GCC unroll 8
+      for (size_t k = 0; k < 8; ++k) v[k] = get(x + k * kWidth);
+      const Roots leaf(f, child);
+      forward_4(v[0], v[2], v[4], v[6], leaf, f);
+      forward_4(v[1], v[3], v[5], v[7], leaf, f);
+      forward_pairs<1>(v, 4 * child, f);
+#pragma GCC unroll 8
+      for (size_t k = 0; k < 8; ++k) put(x + k * kWidth, f.leave(v[k]));
+    }
+  }
+
+  template <size_t Radix, bool Top>
+  static void inverse_pass(Word* x, const Word* in, size_t size, size_t node, const Field& field) {
+    const Field f = field;
+    const size_t part = size / Radix;
+    for (size_t at = 0, child = Radix * node; at < size; at += part, ++child) {
+      if (part > kLeaf) {
+        inverse_pass<4, false>(x + at, in + at, part, child, field);
+        continue;
+      }
+      Lane v[8];
+#pragma GCC unroll 8
+      for (size_t k = 0; k < 8; ++k) v[k] = f.enter(in + at + k * kWidth);
+      inverse_pairs<kWidth>(v, 4 * child, f);
+      const Roots leaf(f, child);
+      inverse_4(v[0], v[2], v[4], v[6], leaf, f);
+      inverse_4(v[1], v[3], v[5], v[7], leaf, f);
+#pragma GCC unroll 8
+      for (size_t k = 0; k < 8; ++k) put(x + at + k * kWidth, v[k]);
+    }
+    const Roots w(f, node);
+    for (size_t i = 0; i < part; i += kWidth) {
+      Lane v[4];
+#pragma GCC unroll 4
+      for (size_t k = 0; k < Radix; ++k) v[k] = get(x + k * part + i);
+      if constexpr (Radix == 2) f.inverse(v[0], v[1], w.outer);
+      if constexpr (Radix == 4) inverse_4(v[0], v[1], v[2], v[3], w, f);
+#pragma GCC unroll 4
+      for (size_t k = 0; k < Radix; ++k) {
+        if constexpr (Top) put(x + k * part + i, f.leave_scaled(v[k]));
+        if constexpr (!Top) put(x + k * part + i, v[k]);
+      }
+    }
   }
 };
-
-// Raises the bound on x by 2q; y may be anything.
-inline void forward_butterfly(Vec& x, Vec& y, Factors w, Vec q) {
-  const Vec product = multiply_lazy(y, w, q);
-  y = x + (q + q) - product;
-  x += product;
-}
-
-// Keeps both below 2q.
-inline void inverse_butterfly(Vec& x, Vec& y, Factors w, Vec q) {
-  const Vec difference = x + (q + q) - y;
-  x = reduce_once(x + y, q + q);
-  y = multiply_lazy(difference, w, q);
-}
-
-// `node` is the index of the root for the first pair's widest stage.
-template <size_t N>
-[[gnu::always_inline]] inline void forward_within(Vec (&v)[2 * kPairs], Roots roots, size_t node,
-                                                  Vec q) {
-#pragma GCC unroll 4
-  for (size_t p = 0; p < kPairs; ++p) {
-    forward_butterfly(v[2 * p], v[2 * p + 1], roots.at<N>((node + p) * N), q);
-    zip(v[2 * p], v[2 * p + 1]);
-  }
-  if constexpr (N < kLanes) forward_within<2 * N>(v, roots, node, q);
-}
-
-template <size_t N>
-[[gnu::always_inline]] inline void inverse_within(Vec (&v)[2 * kPairs], Roots roots, size_t node,
-                                                  Vec q) {
-#pragma GCC unroll 4
-  for (size_t p = 0; p < kPairs; ++p) {
-    unzip(v[2 * p], v[2 * p + 1]);
-    inverse_butterfly(v[2 * p], v[2 * p + 1], roots.at<N>((node + p) * N), q);
-  }
-  if constexpr (N > 1) inverse_within<N / 2>(v, roots, node, q);
-}
-
-// Two stages per pass over each of `blocks` blocks. Values stay below 8q.
-inline void forward_two_stages(u32* x, size_t n, size_t blocks, Roots roots, Vec q) {
-  const size_t quarter = n / blocks / 4;
-  for (size_t node = blocks; node < 2 * blocks; ++node, x += 4 * quarter) {
-    const Factors outer = roots.at(node);
-    const Factors left = roots.at(2 * node);
-    const Factors right = roots.at(2 * node + 1);
-    for (u32* at = x; at < x + quarter; at += kLanes) {
-      Vec a = reduce_once(load(at), q << 2);
-      Vec b = load(at + quarter);
-      Vec c = load(at + 2 * quarter);
-      Vec d = load(at + 3 * quarter);
-      forward_butterfly(a, c, outer, q);
-      forward_butterfly(b, d, outer, q);
-      forward_butterfly(a, b, left, q);
-      forward_butterfly(c, d, right, q);
-      store(at, a);
-      store(at + quarter, b);
-      store(at + 2 * quarter, c);
-      store(at + 3 * quarter, d);
-    }
-  }
-}
-
-inline void inverse_two_stages(u32* x, size_t n, size_t blocks, Roots roots, Vec q) {
-  const size_t quarter = n / blocks / 4;
-  for (size_t node = blocks; node < 2 * blocks; ++node, x += 4 * quarter) {
-    const Factors outer = roots.at(node);
-    const Factors left = roots.at(2 * node);
-    const Factors right = roots.at(2 * node + 1);
-    for (u32* at = x; at < x + quarter; at += kLanes) {
-      Vec a = load(at);
-      Vec b = load(at + quarter);
-      Vec c = load(at + 2 * quarter);
-      Vec d = load(at + 3 * quarter);
-      inverse_butterfly(a, b, left, q);
-      inverse_butterfly(c, d, right, q);
-      inverse_butterfly(a, c, outer, q);
-      inverse_butterfly(b, d, outer, q);
-      store(at, a);
-      store(at + quarter, b);
-      store(at + 2 * quarter, c);
-      store(at + 3 * quarter, d);
-    }
-  }
-}
-
-inline void ntt_forward(u32* x, const NttPlan& plan) {
-  const size_t n = plan.n;
-  const size_t pairs = n / (2 * kLanes);
-  const Vec q = splat(plan.prime.q);
-  const Roots roots{plan.forward, plan.forward_quotients};
-  size_t blocks = 1;
-  if (__builtin_ctzll(pairs) % 2 == 1) {
-    const Factors w = roots.at(blocks++);
-    for (size_t i = 0; i < n / 2; i += kLanes) {
-      Vec a = load(x + i);
-      Vec b = load(x + n / 2 + i);
-      forward_butterfly(a, b, w, q);
-      store(x + i, a);
-      store(x + n / 2 + i, b);
-    }
-  }
-  for (; blocks < pairs; blocks *= 4) forward_two_stages(x, n, blocks, roots, q);
-  for (size_t node = pairs; node < 2 * pairs; node += kPairs, x += 2 * kPairs * kLanes) {
-    Vec v[2 * kPairs];
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 2 * kPairs; ++i) {
-      v[i] = i % 2 == 0 ? reduce_once(load(x + i * kLanes), q << 2) : load(x + i * kLanes);
-    }
-    forward_within<1>(v, roots, node, q);  // At most five stages: below 14q.
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 2 * kPairs; ++i) {
-      const Vec below_4q = reduce_once(reduce_once(v[i], q << 3), q << 2);
-      store(x + i * kLanes, reduce_once(reduce_once(below_4q, q + q), q));
-    }
-  }
-}
-
-inline void ntt_inverse(u32* x, const NttPlan& plan) {
-  const size_t n = plan.n;
-  const size_t pairs = n / (2 * kLanes);
-  const Vec q = splat(plan.prime.q);
-  const Roots roots{plan.inverse, plan.inverse_quotients};
-  u32* at = x;
-  for (size_t node = pairs; node < 2 * pairs; node += kPairs, at += 2 * kPairs * kLanes) {
-    Vec v[2 * kPairs];
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 2 * kPairs; ++i) v[i] = load(at + i * kLanes);
-    inverse_within<kLanes>(v, roots, node, q);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 2 * kPairs; ++i) store(at + i * kLanes, v[i]);
-  }
-  for (size_t blocks = pairs / 4; blocks > 0; blocks /= 4)
-    inverse_two_stages(x, n, blocks, roots, q);
-  const bool stage_left = __builtin_ctzll(pairs) % 2 == 1;
-  const Factors w = roots.at(1);
-  const Factors scale = splat(plan.n_inverse);
-  for (size_t i = 0; i < n / 2; i += kLanes) {
-    Vec a = load(x + i);
-    Vec b = load(x + n / 2 + i);
-    if (stage_left) inverse_butterfly(a, b, w, q);
-    store(x + i, reduce_once(multiply_lazy(a, scale, q), q));
-    store(x + n / 2 + i, reduce_once(multiply_lazy(b, scale, q), q));
-  }
-}
 
 }  // namespace
 }  // namespace blindfetch

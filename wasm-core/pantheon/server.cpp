@@ -1,0 +1,130 @@
+#include "pantheon/server.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/recycler.h"
+#include "pantheon/equality.h"
+#include "pantheon/noise.h"
+#include "pantheon/retrieval.h"
+
+namespace blindfetch::pantheon {
+namespace {
+
+struct QueryMemory {
+  explicit QueryMemory(const Params& p) : sums(p) {}
+
+  ExpandedQuery query;
+  GiantSums sums;
+};
+
+struct PartitionMemory {
+  explicit PartitionMemory(const Params& p) : steps(p) {}
+
+  Matcher matcher;
+  BabySteps steps;
+};
+
+class PantheonTable final : public Table {
+ public:
+  explicit PantheonTable(const Params& params) : p_(params) {
+    for (u64 i = 0; i < p_.partitions; ++i) partitions_.emplace_back(p_);
+  }
+
+  Status write(u64 first_row, ByteView rows, ThreadPool& pool) override {
+    const Costs costs = p_.costs();
+    if (const Status status = check_run(p_.shape, costs, first_row, rows.size()); !status)
+      return status.error();
+    const size_t stride = costs.tag_bytes + p_.shape.row_bytes;
+    for (u64 row = first_row; !rows.empty(); row += kSlots - row % kSlots) {
+      const size_t bytes = std::min<size_t>(rows.size(), (kSlots - row % kSlots) * stride);
+      partitions_[row / kSlots].write(row % kSlots, rows.first(bytes), pool);
+      rows = rows.subspan(bytes);
+    }
+    return Done{};
+  }
+
+  void commit(ThreadPool& pool) override {
+    for (Partition& partition : partitions_) partition.close(pool);
+  }
+
+  Result<std::unique_ptr<StoredKeys>> load_keys(ByteView upload) const override {
+    const size_t expected = p_.costs().key_bytes;
+    if (upload.size() != expected) return wrong_size("key upload", upload.size(), expected);
+    bgv::SeededReader reader(upload);
+    std::unique_ptr<StoredKeys> keys = std::make_unique<Keys>(p_, reader);
+    if (!reader.valid()) return out_of_range("key upload");
+    return keys;
+  }
+
+  std::vector<Result<Bytes>> answer(std::span<const Request> batch,
+                                    ThreadPool& pool) const override {
+    return answer_each(batch, [&](const Request& request) {
+      return queries_.with([&](QueryMemory& memory) { return answer_one(request, memory, pool); },
+                           p_);
+    });
+  }
+
+ private:
+  Result<Bytes> answer_one(const Request& request, QueryMemory& memory, ThreadPool& pool) const {
+    const auto* keys = dynamic_cast<const Keys*>(request.keys);
+    if (keys == nullptr) return unknown_keys();
+    const size_t expected = p_.costs().query_bytes;
+    if (request.query.size() != expected)
+      return wrong_size("query", request.query.size(), expected);
+    if (std::any_of(partitions_.begin(), partitions_.end(), std::mem_fn(&Partition::is_open))) {
+      return Error{"INTERNAL", "The table has writes that are not committed."};
+    }
+    const auto with_memory = [&](auto use) { return matchers_.with(use, p_); };
+
+    const Status expanded = with_memory([&](PartitionMemory& work) {
+      return memory.query.expand(request.query, *keys, work.matcher.evaluator, pool);
+    });
+    if (!expanded) return expanded.error();
+    memory.sums.clear();
+    // Threads take whole partitions while there are any, and then help with each other's.
+    pool.for_each(partitions_.size(), [&](size_t i) {
+      with_memory([&](PartitionMemory& work) {
+        const bgv::Ciphertext& matches =
+            work.matcher.match(memory.query, partitions_[i], *keys, pool);
+        work.steps.take(matches, *keys, work.matcher.evaluator, pool);
+        memory.sums.add(work.steps, partitions_[i], pool);
+        return Done{};
+      });
+    });
+    return with_memory([&](PartitionMemory& work) {
+      return memory.sums.pack(*keys, work.matcher.evaluator, pool);
+    });
+  }
+
+  Params p_;
+  std::deque<Partition> partitions_;
+  mutable Recycler<QueryMemory> queries_;
+  mutable Recycler<PartitionMemory> matchers_;
+};
+
+Result<Costs> describe(const Shape& shape, const Parameters& parameters) {
+  const auto p = Params::validate(shape, parameters);
+  if (!p) return p.error();
+  // The roots, the expanded query, the matcher's three ciphertexts, and the retrieval's.
+  const u64 limbs = 2 * (kSetting.primes.size() + (kTagLimbs + 3) * kSetting.levels +
+                         (p->baby_steps + GiantSums::count(*p)) * kRetrievalLevel);
+  Costs costs = p->costs();
+  costs.memory_bytes = p->partitions * Partition::memory_bytes(*p) +
+                       rns::Limbs::bytes(limbs, kSlots) + bgv::Evaluator::memory_bytes(kSetting);
+  costs.key_memory_bytes = Keys::memory_bytes();
+  costs.log2_failure = noise::log2_failure(*p);
+  return costs;
+}
+
+Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parameters) {
+  const auto params = Params::validate(shape, parameters);
+  if (!params) return params.error();
+  return std::unique_ptr<Table>(std::make_unique<PantheonTable>(*params));
+}
+
+}  // namespace
+
+ServerScheme server_scheme() { return {"pantheon", Params::choose, describe, open}; }
+
+}  // namespace blindfetch::pantheon
