@@ -39,6 +39,8 @@ export interface RowQuery {
 /** One instance of the module, holding one secret key for one table. */
 export class Core {
   readonly sizes: MessageSizes;
+  /** Whether queries take a key's digest, and not a row's number. */
+  readonly keyed: boolean;
   private wasm: Exports | undefined;
   private onProgress: ((fraction: number) => void) | undefined;
 
@@ -55,6 +57,7 @@ export class Core {
     const [keyBytes = 0, hintBytes = 0, queryBytes = 0, responseBytes = 0] = new Float64Array(
       figures.buffer,
     );
+    this.keyed = table.scheme === 'pantheon';
     this.sizes = { keyBytes, hintBytes, queryBytes, responseBytes };
   }
 

@@ -1,5 +1,5 @@
 /** The REST API, as a client calls it. No URL or header here depends on a key. */
-import { type Bytes, formatBytes, fromUtf8, readAtMost } from '../protocol/bytes.ts';
+import { type Bytes, formatBytes, fromUtf8, readAtMost, toUtf8 } from '../protocol/bytes.ts';
 import { BlindfetchError, isErrorCode, messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type DatasetSummary, parseDatasetList } from '../protocol/manifest.ts';
@@ -26,7 +26,7 @@ function post(url: URL, body: Bytes, signal?: AbortSignal): Promise<Response> {
 }
 
 /** The server's URL may have a path: it may sit under a reverse proxy. */
-export function datasetsUrl(server: string | URL, ...segments: string[]): URL {
+export function apiUrl(server: string | URL, ...segments: string[]): URL {
   const page = 'location' in globalThis ? location.href : undefined;
   const url = URL.canParse(server, page) ? new URL(server, page) : undefined;
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
@@ -42,8 +42,12 @@ export function datasetsUrl(server: string | URL, ...segments: string[]): URL {
       "A dataset's name starts with a letter or digit.",
     );
   }
-  const path = ['api/v1/datasets', ...segments.map(encodeURIComponent)].join('/');
+  const path = ['api/v1', ...segments.map(encodeURIComponent)].join('/');
   return new URL(`${url.origin}${url.pathname.replace(/\/*$/, '/')}${path}`);
+}
+
+export function datasetsUrl(server: string | URL, ...segments: string[]): URL {
+  return apiUrl(server, 'datasets', ...segments);
 }
 
 function parseJson(bytes: Uint8Array | undefined): unknown {
@@ -88,9 +92,14 @@ export async function exchange(
   return body;
 }
 
-async function getJson(url: URL, signal?: AbortSignal): Promise<unknown> {
-  const limit = LIMITS.manifestBytes;
-  return parseJson(await exchange(url, send(url, { signal }), { limit, signal }));
+/** The answer as JSON, or undefined where it is not. */
+export async function requestJson(
+  url: URL,
+  init: RequestInit & { body?: string; signal?: AbortSignal },
+): Promise<unknown> {
+  const sent = toUtf8(init.body ?? '').length;
+  const bounds = { limit: LIMITS.manifestBytes, sent, signal: init.signal };
+  return parseJson(await exchange(url, send(url, init), bounds));
 }
 
 /** The datasets that a server offers. */
@@ -98,13 +107,13 @@ export async function listDatasets(
   server: string | URL,
   options: ConnectOptions = {},
 ): Promise<DatasetSummary[]> {
-  return parseDatasetList(await getJson(datasetsUrl(server), options.signal));
+  return parseDatasetList(await requestJson(datasetsUrl(server), { signal: options.signal }));
 }
 
 export function httpTransport(server: string | URL, dataset: string, upload?: Uploader): Transport {
   const manifestUrl = datasetsUrl(server, dataset);
   return {
-    manifest: (signal) => getJson(manifestUrl, signal),
+    manifest: (signal) => requestJson(manifestUrl, { signal }),
 
     async uploadKeys(message, onFraction, signal) {
       const url = datasetsUrl(server, dataset, 'keys');

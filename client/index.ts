@@ -13,7 +13,7 @@ export async function connect<Value = unknown>(
   options: ConnectOptions = {},
 ): Promise<Dataset<Value>> {
   const transport = httpTransport(url, dataset);
-  const session = await Session.open(loadModule(), transport, options.signal);
+  const session = await Session.open(loadModule(), transport, { signal: options.signal });
   return {
     info: session.info,
     prepare: (call) => session.prepare(call),

@@ -25,7 +25,8 @@ export interface LookupState {
 export class Lookup {
   readonly state: LookupState;
   private readonly table: RemoteTable;
-  private rows: Entry[][] | undefined;
+  /** The last round's rows. Reading them takes a time that follows the value, so it waits. */
+  private rows: Bytes[] | undefined;
 
   constructor(table: RemoteTable, state: LookupState) {
     this.table = table;
@@ -57,9 +58,9 @@ export class Lookup {
     const { core, layout } = this.table;
     const length = this.state.round === 'alias' ? 1 : this.state.parts;
     const queries = Array.from({ length }, (_, part) =>
-      core.query(BigInt(layout.rowOf(this.state.key, part))),
+      core.query(layout.selectorOf(this.state.key, part)),
     );
-    const header = { layoutId: layout.spec.id, refersTo: keyId };
+    const header = { madeFor: layout.spec.id, refersTo: keyId };
     const message = await encodeMessage(
       'query',
       header,
@@ -72,20 +73,20 @@ export class Lookup {
 
   /** Takes this round's reply, and returns the milliseconds that the server says it took. */
   async accept(bytes: Bytes): Promise<number> {
-    const { core, layout } = this.table;
+    const { core } = this.table;
     const { state } = this;
     const reply = await this.table.openReply(bytes, state.queryId, state.queryStates.length);
     const rows = state.queryStates.map((queryState, part) => {
       const row = core.decode(queryState, reply.items[part] ?? new Uint8Array());
       queryState.fill(0);
-      const entries = readRow(row, placeOf(layout.spec.id, layout.rowOf(state.key, part)));
-      state.corrupt ||= entries === undefined;
-      return entries ?? [];
+      return row;
     });
     if (state.round === 'value') {
       this.rows = rows;
     } else {
-      const entry = this.firstPart(rows[0] ?? []);
+      const entries = this.entriesOf(rows[0] ?? new Uint8Array(), 0);
+      state.corrupt ||= entries === undefined;
+      const entry = this.firstPart(entries ?? []);
       if (entry?.encoding === Encoding.alias) state.key = fromUtf8(entry.bytes);
       state.round = 'value';
     }
@@ -94,8 +95,10 @@ export class Lookup {
 
   /** The outcome, once `done`. It touches neither the network nor the secret key. */
   async result(): Promise<LookupResult> {
-    const rows = this.rows;
-    if (!rows || this.state.corrupt) throw corrupt('a row does not match its checksum');
+    const rows = this.rows?.map((row, part) => this.entriesOf(row, part));
+    if (!rows || rows.includes(undefined) || this.state.corrupt) {
+      throw corrupt('a row does not match its checksum');
+    }
     let entry = this.firstPart(rows[0] ?? []);
     if (entry?.encoding === Encoding.alias) {
       // An alias that needs no round of its own differs from its target only by folding.
@@ -120,6 +123,13 @@ export class Lookup {
     const value = await decodeValue(encoding, joinBytes(parts));
     if (value === undefined) throw corrupt('the value cannot be read');
     return { found: true, value };
+  }
+
+  /** Undefined where the row is corrupt. */
+  private entriesOf(row: Bytes, part: number): Entry[] | undefined {
+    const { layout } = this.table;
+    if (layout.keyed && row.length === 0) return [];
+    return readRow(row, placeOf(layout.spec.salt, layout.selectorOf(this.state.key, part)));
   }
 
   /** The exact key's entry or, failing that, the first whose key folds to the same. */

@@ -2,5 +2,7 @@
 export { BlindfetchError, type ErrorCode } from '../protocol/errors.ts';
 export type { BitcoinValue, DnsValue, KvValue, WikipediaValue } from '../protocol/kinds/types.ts';
 export type { DatasetSummary } from '../protocol/manifest.ts';
+export type { Change, Receipt } from '../protocol/writes.ts';
+export { Admin } from './admin.ts';
 export { listDatasets } from './http.ts';
 export type * from './types.ts';

@@ -1,18 +1,17 @@
 /** A connection: the keys, and the reactions to what is public (a new layout, evicted keys). */
-import type { Bytes } from '../protocol/bytes.ts';
 import { BlindfetchError, hasCode } from '../protocol/errors.ts';
 import { type DatasetSummary, summarise } from '../protocol/manifest.ts';
-import { idOf } from '../protocol/messages.ts';
+import { Keyring, type KeyStore } from './keyring.ts';
 import { Lookup } from './lookup.ts';
 import { RemoteTable } from './table.ts';
 import type { Transport } from './transport.ts';
 import type { CallOptions, Dataset, GetOptions, LookupCost, LookupResult } from './types.ts';
 
-const MAX_ATTEMPTS = 5;
+const MAX_ATTEMPTS = 8;
 
-interface Keys {
-  upload: Bytes | undefined;
-  onServer: boolean;
+interface SessionOptions {
+  signal?: AbortSignal;
+  keyStore?: KeyStore;
 }
 
 function noCost(): LookupCost {
@@ -24,28 +23,40 @@ export class Session implements Dataset {
   private readonly module: WebAssembly.Module;
   private readonly transport: Transport;
   private readonly closing = new AbortController();
+  private readonly keys: Keyring;
   private table: RemoteTable;
-  private keys: Keys | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
-  private constructor(module: WebAssembly.Module, transport: Transport, table: RemoteTable) {
+  private constructor(
+    module: WebAssembly.Module,
+    transport: Transport,
+    table: RemoteTable,
+    keys: Keyring,
+  ) {
     this.module = module;
     this.transport = transport;
     this.table = table;
+    this.keys = keys;
     this.info = summarise(table.manifest);
   }
 
   static async open(
     loading: Promise<WebAssembly.Module>,
     transport: Transport,
-    signal?: AbortSignal,
+    { signal, keyStore }: SessionOptions = {},
   ): Promise<Session> {
     const [module, manifest] = await Promise.all([loading, transport.manifest(signal)]);
-    return new Session(module, transport, await RemoteTable.open(module, manifest));
+    const table = await RemoteTable.open(module, manifest);
+    return new Session(module, transport, table, new Keyring(keyStore));
   }
 
   prepare(options: CallOptions = {}): Promise<void> {
     return this.inTurn(options, (call) => this.sendKeys(call, noCost()));
+  }
+
+  /** Saves the keys in `store`, now and from now on, and has the store before it forget them. */
+  keepKeysIn(store: KeyStore | undefined): Promise<void> {
+    return this.inTurn({}, () => this.keys.moveTo(store, this.table));
   }
 
   async get(key: string, options: GetOptions = {}): Promise<LookupResult> {
@@ -69,7 +80,7 @@ export class Session implements Dataset {
       const start = performance.now();
       call.onProgress?.({ step: 'querying', fraction: 0 });
       while (!lookup.done) {
-        const query = await lookup.query(this.keys?.upload && idOf(this.keys.upload));
+        const query = await lookup.query(this.keys.id);
         cost.sentBytes += query.length;
         const reply = await this.transport.query(query, lookup.replyBytes, call.signal);
         cost.receivedBytes += reply.length;
@@ -97,7 +108,7 @@ export class Session implements Dataset {
           try {
             return await work({ signal, onProgress: options.onProgress });
           } catch (error) {
-            if (hasCode(error, 'KEYS_UNKNOWN') && this.keys) this.keys.onServer = false;
+            if (hasCode(error, 'KEYS_UNKNOWN')) await this.keys.drop(this.table);
             else if (hasCode(error, 'LAYOUT_STALE')) await this.refresh(signal);
             else throw error;
             if (attempt === MAX_ATTEMPTS) throw error;
@@ -111,27 +122,16 @@ export class Session implements Dataset {
 
   private async refresh(signal: AbortSignal): Promise<void> {
     const table = await RemoteTable.open(this.module, await this.transport.manifest(signal));
+    await this.keys.carry(this.table, table);
     this.table.core.dispose();
     this.table = table;
-    this.keys = undefined;
   }
 
-  private async sendKeys({ signal, onProgress }: CallOptions, cost: LookupCost): Promise<void> {
-    if (this.keys?.onServer) return;
+  private async sendKeys(call: CallOptions, cost: LookupCost): Promise<void> {
     const start = performance.now();
-    if (!this.keys) {
-      onProgress?.({ step: 'generating-keys', fraction: 0 });
-      this.keys = { upload: await this.table.makeKeys(), onServer: false };
-    }
-    if (this.keys.upload) {
-      const report = (fraction: number): void => onProgress?.({ step: 'uploading-keys', fraction });
-      report(0);
-      await this.transport.uploadKeys(this.keys.upload, report, signal);
-      report(1);
-      cost.keyBytes += this.keys.upload.length;
-    }
-    this.keys.onServer = true;
-    cost.setupMs += performance.now() - start;
+    const uploaded = await this.keys.ready(this.table, this.transport, call);
+    cost.keyBytes += uploaded;
+    if (uploaded > 0) cost.setupMs += performance.now() - start;
   }
 }
 

@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { BlindfetchError } from '../protocol/errors.ts';
+import { chooseTable } from '../server/engine/schemes.ts';
 import { numbered } from '../server/test/random.ts';
 import { Site } from '../server/test/site.ts';
 import { loadModule } from './load-node.ts';
@@ -24,8 +25,10 @@ it('names what is wrong with a manifest', async () => {
     ...manifest,
     parameters: { ...manifest.parameters, ...change },
   });
+  const pantheon = chooseTable('pantheon', manifest.layout.rows, manifest.layout.rowBytes);
+  const keyed = (change: object) => ({ ...layout(change), ...pantheon });
   const cases: Record<string, unknown[]> = {
-    accepted: [manifest, { ...manifest, addedLater: true }],
+    accepted: [manifest, keyed({ separators: undefined }), { ...manifest, addedLater: true }],
     MANIFEST_INVALID: [
       undefined,
       [],
@@ -37,6 +40,8 @@ it('names what is wrong with a manifest', async () => {
       layout({ separators: 'AAAA'.repeat(9999) }),
       layout({ separators: '!' }),
       layout({ separators: undefined }),
+      keyed({}),
+      keyed({ separators: undefined, parts: 2 }),
       parameters({ 'a=1,modulusBits': 1 }),
       parameters({ plaintextBits: -1 }),
     ],
@@ -47,6 +52,7 @@ it('names what is wrong with a manifest', async () => {
       parameters({ plaintextBits: 20 }),
       parameters({ backDoor: 1 }),
       { ...manifest, parameters: {} },
+      { ...manifest, scheme: 'pantheon' },
       layout({ rowBytes: 4 << 20, parts: 16 }),
     ],
     UNSUPPORTED: [

@@ -1,9 +1,8 @@
 /** One layout of a dataset as the client sees it: checked parameters, and messages for them. */
-import type { Bytes } from '../protocol/bytes.ts';
-import { toUtf8 } from '../protocol/bytes.ts';
+import { type Bytes, toUtf8 } from '../protocol/bytes.ts';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
-import { keyRulesFor } from '../protocol/kinds/index.ts';
-import { Layout } from '../protocol/layout.ts';
+import { keyScopeOf } from '../protocol/key-scope.ts';
+import { type Layout, openLayout } from '../protocol/layout.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type Manifest, parseManifest } from '../protocol/manifest.ts';
 import { decodeMessage, encodeMessage, type Message, messageBytes } from '../protocol/messages.ts';
@@ -13,17 +12,18 @@ export class RemoteTable {
   readonly manifest: Manifest;
   readonly layout: Layout;
   readonly core: Core;
+  readonly keyScope: string;
 
   private constructor(manifest: Manifest, layout: Layout, core: Core) {
     this.manifest = manifest;
     this.layout = layout;
     this.core = core;
+    this.keyScope = keyScopeOf(manifest, core.sizes.keyBytes);
   }
 
   /** Trusts nothing in `document`. */
   static async open(module: WebAssembly.Module, document: unknown): Promise<RemoteTable> {
     const manifest = parseManifest(document);
-    const layout = new Layout(manifest.layout, keyRulesFor(manifest.kind));
     const { scheme, parameters } = manifest;
     const { rows, rowBytes, parts } = manifest.layout;
     const core = await Core.open(module, { scheme, rows, rowBytes, parameters });
@@ -34,7 +34,7 @@ export class RemoteTable {
         `The manifest asks for messages of over ${LIMITS.messageBytes} bytes.`,
       );
     }
-    return new RemoteTable(manifest, layout, core);
+    return new RemoteTable(manifest, openLayout(manifest, core.keyed), core);
   }
 
   /** The key as it is stored. Throws `INVALID_KEY` where there can be no such key. */
@@ -48,10 +48,10 @@ export class RemoteTable {
   }
 
   /** Draws a new secret. Returns the key upload, where the scheme has one. */
-  async makeKeys(): Promise<Bytes | undefined> {
-    const keys = this.core.makeKeys();
+  async makeKeys(onProgress?: (fraction: number) => void): Promise<Bytes | undefined> {
+    const keys = this.core.makeKeys(onProgress);
     if (keys.length === 0) return undefined;
-    return encodeMessage('key upload', { layoutId: this.manifest.layout.id }, [keys]);
+    return encodeMessage('key upload', { madeFor: this.keyScope }, [keys]);
   }
 
   replyBytes(rows: number): number {

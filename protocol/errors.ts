@@ -3,6 +3,7 @@ const ERROR_CODES = [
   // Input from a person or a file.
   'INVALID_ARGUMENT',
   'INVALID_KEY',
+  'INVALID_VALUE',
   'IMPORT_FAILED',
   // Answers from the server, as problem documents.
   'NOT_FOUND',
@@ -14,6 +15,9 @@ const ERROR_CODES = [
   'MESSAGE_TOO_LARGE',
   'LAYOUT_STALE',
   'KEYS_UNKNOWN',
+  'UNAUTHORIZED',
+  'READ_ONLY',
+  'STORE_FULL',
   'OVERLOADED',
   'INTERNAL',
   // Findings of the client.

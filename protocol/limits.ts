@@ -7,7 +7,7 @@ export const LIMITS = {
   valueBytes: 8 * MiB,
   /** A value after compression. */
   storedValueBytes: 2 * MiB,
-  rows: 2 ** 24,
+  rows: 2 ** 30,
   rowBytes: 4 * MiB,
   parts: 16,
   examples: 32,
@@ -16,4 +16,7 @@ export const LIMITS = {
   /** A key upload, a query or a reply. */
   messageBytes: 128 * MiB,
   manifestBytes: 32 * MiB,
+  /** The body of a write, and the changes in a batch. */
+  writeBytes: 32 * MiB,
+  changes: 10_000,
 } as const;

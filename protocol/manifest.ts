@@ -28,17 +28,19 @@ const summaryFields = {
 };
 
 const layoutSchema = z.object({
-  /** Changes whenever a key may have moved. */
+  /** Changes whenever a client would ask for a key differently. */
   id: hex128,
   salt: hex128,
   rows: whole(1, LIMITS.rows),
   rowBytes: whole(1, LIMITS.rowBytes),
   /** Rows that each whole lookup fetches: the parts of the longest value. */
   parts: whole(1, LIMITS.parts),
+  /** Where values are split. Only writes need it. */
+  partBytes: z.optional(whole(1, LIMITS.rowBytes)),
   /** Whether each lookup starts with a round that follows an alias. */
   indirect: z.boolean(),
-  /** One byte per row, in base64. */
-  separators: z.string(),
+  /** One byte per row, in base64. A keyed scheme has none. */
+  separators: z.optional(z.string()),
 });
 
 const manifestSchema = z.object({

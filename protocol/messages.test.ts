@@ -10,7 +10,7 @@ const NAMED = { code: expect.stringMatching(/^MESSAGE_(MALFORMED|VERSION)$/) };
 const bytesOf = (length: number) => fc.uint8Array({ minLength: length, maxLength: length });
 const id = bytesOf(16).map((bytes) => Buffer.from(bytes).toString('hex'));
 const header = fc.record({
-  layoutId: id,
+  madeFor: id,
   refersTo: id,
   epoch: fc.maxSafeNat(),
   serverMicros: fc.nat(),
@@ -51,10 +51,10 @@ it('names the fault in a message that is cut, longer, altered or of another type
 });
 
 it('lays the header out as the format states', async () => {
-  const fields = { layoutId: '11'.repeat(16), refersTo: '22'.repeat(16) };
+  const fields = { madeFor: '11'.repeat(16), refersTo: '22'.repeat(16) };
   const times = { epoch: 0x0102, serverMicros: 2 ** 40 };
   const bytes = await encodeMessage('reply', { ...fields, ...times }, [Uint8Array.of(0xab)]);
   expect(Buffer.from(bytes.subarray(0, -16)).toString('hex')).toBe(
-    `424c465401030100${fields.layoutId}${fields.refersTo}0201000000000000ffffffffab`,
+    `424c465401030100${fields.madeFor}${fields.refersTo}0201000000000000ffffffffab`,
   );
 });

@@ -13,7 +13,8 @@ const ID_BYTES = 16;
 export type MessageType = keyof typeof TYPES;
 
 export interface Header {
-  layoutId: string;
+  /** In a key upload, the keys' scope. In a query or a reply, the layout's id. */
+  madeFor: string;
   /** In a query, the id of the key upload to use. In a reply, the id of the query. */
   refersTo?: string | undefined;
   /** These two are zero except in a reply. */
@@ -56,7 +57,7 @@ export async function encodeMessage(
   const view = viewOf(bytes);
   bytes.set([...MAGIC, VERSION, TYPES[type]]);
   view.setUint16(6, items.length, true);
-  bytes.set(hex.decode(header.layoutId), 8);
+  bytes.set(hex.decode(header.madeFor), 8);
   bytes.set(hex.decode(header.refersTo ?? ''), 24);
   view.setBigUint64(40, BigInt(header.epoch ?? 0), true);
   view.setUint32(48, Math.min(header.serverMicros ?? 0, 0xffffffff), true);
@@ -71,8 +72,8 @@ function malformed(type: MessageType, cause: string): BlindfetchError {
   return new BlindfetchError('MESSAGE_MALFORMED', `The ${type} ${cause}.`);
 }
 
-/** Checks the start of a message, and returns the layout that it was made for. */
-export function layoutIdOf(type: MessageType, bytes: Uint8Array): string {
+/** Checks the start of a message, and returns what it was made for. */
+export function madeForOf(type: MessageType, bytes: Uint8Array): string {
   if (bytes.length < HEADER_BYTES) {
     throw malformed(type, `has ${bytes.length} bytes, too few for a header`);
   }
@@ -94,7 +95,7 @@ export async function decodeMessage(
   bytes: Bytes,
   expected: { itemBytes: number; maxItems: number },
 ): Promise<Message> {
-  const layoutId = layoutIdOf(type, bytes);
+  const madeFor = madeForOf(type, bytes);
   const view = viewOf(bytes);
   const count = view.getUint16(6, true);
   if (count < 1 || count > expected.maxItems) {
@@ -108,7 +109,7 @@ export async function decodeMessage(
   const start = (item: number): number => HEADER_BYTES + item * expected.itemBytes;
   return {
     id: idOf(bytes),
-    layoutId,
+    madeFor,
     refersTo: hex.encode(bytes.subarray(24, 40)),
     epoch: Number(view.getBigUint64(40, true)),
     serverMicros: view.getUint32(48, true),

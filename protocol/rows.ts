@@ -32,8 +32,9 @@ function checksum(row: Uint8Array, place: string): Uint8Array {
   return hash.update(row.subarray(ROW_CHECKSUM_BYTES)).digest().subarray(0, ROW_CHECKSUM_BYTES);
 }
 
-export function placeOf(layoutId: string, row: number): string {
-  return `${layoutId}/${row}`;
+/** `selector` is the row's number, or its run's digest. */
+export function placeOf(salt: string, selector: bigint): string {
+  return `${salt}/${String(selector)}`;
 }
 
 /** Fills `row`. The entries must fit. */

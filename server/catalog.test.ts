@@ -39,7 +39,7 @@ it('swaps a new import in under lookups, which see the old value and then the ne
   expect((await site.manifest()).epoch).toBe(2);
 });
 
-it('tells the holder of an old manifest, who asks again whatever the key', async () => {
+it('tells the holder of an old manifest, who asks again with the same keys', async () => {
   const site = await Site.serving(numbered(3));
   const proxy = await Proxy.before(site.url);
   const dataset = await site.connect(proxy.url);
@@ -52,7 +52,7 @@ it('tells the holder of an old manifest, who asks again whatever the key', async
     expect(await dataset.get(key)).toEqual(key === 'absent' ? ABSENT : found('value 1'));
     traffic.push(proxy.steps());
   }
-  expect(traffic[0]).toEqual(['query 409', 'demo 200', 'keys 201', 'query 200']);
+  expect(traffic[0]).toEqual(['query 409', 'demo 200', 'query 200']);
   expect(traffic[1]).toEqual(traffic[0]);
 });
 

@@ -1,109 +1,68 @@
-/** The datasets being served. It follows the data folder: a new import is prepared, then swapped in. */
-import { statSync } from 'node:fs';
-import { BlindfetchError, messageOf } from '../protocol/errors.ts';
-import type { Engine } from './engine/engine.ts';
-import type { KeyCache } from './engine/key-cache.ts';
-import { LiveDataset } from './live-dataset.ts';
+/** The datasets being served. It follows the data folder. */
+import { BlindfetchError } from '../protocol/errors.ts';
+import type { Receipt } from '../protocol/writes.ts';
+import { Keeper, type Surroundings, unavailable } from './keeper.ts';
+import type { LiveDataset } from './live-dataset.ts';
 import { currentFile, datasetNames } from './store/folder.ts';
-import { Store } from './store/store.ts';
-
-export type Log = (line: string) => void;
-
-interface Slot {
-  live?: LiveDataset;
-  /** Identifies the file that was last tried, whether or not it loaded. */
-  tried?: string;
-  loading?: Promise<void>;
-}
+import type { RawChange } from './writes/changes.ts';
 
 export class Catalog {
-  private readonly slots = new Map<string, Slot>();
-  private readonly data: string;
-  private readonly engine: Engine;
-  private readonly keyCache: KeyCache;
-  private readonly log: Log;
+  private readonly keepers = new Map<string, Keeper>();
+  private readonly around: Surroundings;
+  private closed = false;
 
-  constructor(data: string, engine: Engine, keyCache: KeyCache, log: Log) {
-    this.data = data;
-    this.engine = engine;
-    this.keyCache = keyCache;
-    this.log = log;
+  constructor(around: Surroundings) {
+    this.around = around;
   }
 
   /** Names of datasets that are in the folder but are not being served. */
   get unavailable(): string[] {
-    return [...this.slots].filter(([, slot]) => !slot.live).map(([name]) => name);
+    return datasetNames(this.around.data).filter((name) => !this.keepers.get(name)?.live);
   }
 
   list(): LiveDataset[] {
-    return [...this.slots.keys()].sort().flatMap((name) => this.slots.get(name)?.live ?? []);
+    return [...this.keepers.keys()].sort().flatMap((name) => this.keepers.get(name)?.live ?? []);
   }
 
   /** Waits only for a dataset that has no epoch to serve yet. */
   async find(name: string): Promise<LiveDataset> {
-    if (!this.slots.get(name)?.live) await this.refreshOne(name);
-    const slot = this.slots.get(name);
-    if (slot?.live) return slot.live;
-    if (slot) {
-      throw new BlindfetchError(
-        'DATASET_UNAVAILABLE',
-        `The dataset "${name}" could not be loaded. The server's log says why.`,
-      );
+    const serving = this.keepers.get(name)?.live;
+    if (serving) return serving;
+    const keeper = this.requireKeeper(name);
+    await keeper.refresh();
+    if (!keeper.live) throw unavailable(name);
+    return keeper.live;
+  }
+
+  async write(name: string, changes: RawChange[]): Promise<Receipt> {
+    return this.requireKeeper(name).write(changes);
+  }
+
+  /** One dataset at a time, so that each sees what memory the others have left. */
+  async refresh(): Promise<void> {
+    for (const name of new Set([...datasetNames(this.around.data), ...this.keepers.keys()])) {
+      if (!this.closed) await this.keeperOf(name).refresh();
     }
-    const names = this.list().map((dataset) => dataset.manifest.name);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([...this.keepers.values()].map((keeper) => keeper.close()));
+  }
+
+  private keeperOf(name: string): Keeper {
+    const keeper = this.keepers.get(name) ?? new Keeper(name, this.around);
+    this.keepers.set(name, keeper);
+    return keeper;
+  }
+
+  private requireKeeper(name: string): Keeper {
+    if (currentFile(this.around.data, name) !== undefined) return this.keeperOf(name);
+    const names = datasetNames(this.around.data);
     const known = names.length > 0 ? `It has: ${names.join(', ')}.` : 'It has none yet.';
     throw new BlindfetchError(
       'DATASET_UNKNOWN',
       `The server has no dataset named "${name}". ${known}`,
     );
-  }
-
-  async refresh(): Promise<void> {
-    for (const name of new Set([...datasetNames(this.data), ...this.slots.keys()])) {
-      await this.refreshOne(name);
-    }
-  }
-
-  async close(): Promise<void> {
-    for (const slot of this.slots.values()) {
-      await slot.loading;
-      slot.live?.retire();
-    }
-    this.slots.clear();
-  }
-
-  private async refreshOne(name: string): Promise<void> {
-    const slot = this.slots.get(name) ?? {};
-    if (slot.loading) return slot.loading;
-    const file = currentFile(this.data, name);
-    if (file === undefined) {
-      slot.live?.retire();
-      this.slots.delete(name);
-      return;
-    }
-    const stat = statSync(file, { throwIfNoEntry: false });
-    const identity = `${file} ${stat?.ino ?? 0} ${stat?.birthtimeMs ?? 0}`;
-    if (identity === slot.tried) return;
-    this.slots.set(name, slot);
-    slot.tried = identity;
-    slot.loading = this.load(name, file, slot).finally(() => (slot.loading = undefined));
-    return slot.loading;
-  }
-
-  private async load(name: string, file: string, slot: Slot): Promise<void> {
-    let store: Store | undefined;
-    try {
-      store = Store.open(file);
-      const next = await LiveDataset.load(store, this.engine, this.keyCache);
-      next.manifest.name = name; // The folder may have been renamed.
-      slot.live?.retire();
-      slot.live = next;
-      this.log(`${name}: epoch ${next.manifest.epoch}, ${next.manifest.records} records`);
-    } catch (error) {
-      const outcome = slot.live ? 'the old epoch keeps serving' : 'not served';
-      this.log(`${name}: ${outcome}. ${messageOf(error)}`);
-    } finally {
-      store?.close();
-    }
   }
 }

@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { fromUtf8 } from '../protocol/bytes.ts';
-import { keyRulesFor } from '../protocol/kinds/index.ts';
-import { Layout } from '../protocol/layout.ts';
+import { openLayout } from '../protocol/layout.ts';
 import { Encoding } from '../protocol/rows.ts';
 import { currentFile } from './store/folder.ts';
 import { Store } from './store/store.ts';
@@ -30,16 +29,15 @@ describe.each([
   });
 
   it('has every key where the client looks for it', () => {
-    const { kind, keyOptions, layout: spec, records } = store.manifest;
-    const rules = keyRulesFor(kind);
-    const layout = new Layout(spec, rules);
+    const { keyOptions, records } = store.manifest;
+    const { rules, selectorOf } = openLayout(store.manifest, false);
     const entries = store
       .sql<{ key: string; part: number; row: number }>(
         'SELECT key, part, row FROM entries JOIN records ON id = record',
       )
       .all();
     const astray = entries.filter(
-      ({ key, part, row }) => layout.rowOf(rules.normalise(key, keyOptions), part) !== row,
+      ({ key, part, row }) => selectorOf(rules.normalise(key, keyOptions), part) !== BigInt(row),
     );
     expect(astray).toEqual([]);
     expect(entries.filter(({ part }) => part === 0)).toHaveLength(records);

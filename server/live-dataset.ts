@@ -1,54 +1,64 @@
-/** One epoch of a dataset, prepared: messages in, messages out, with no HTTP in sight. */
+/** A dataset, prepared: messages in, messages out, with no HTTP in sight. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bytes } from '../protocol/bytes.ts';
 import { BlindfetchError } from '../protocol/errors.ts';
+import { keyScopeOf } from '../protocol/key-scope.ts';
 import type { Manifest } from '../protocol/manifest.ts';
 import {
   decodeMessage,
   encodeMessage,
-  layoutIdOf,
+  madeForOf,
   type Message,
   messageBytes,
 } from '../protocol/messages.ts';
 import type { Engine } from './engine/engine.ts';
 import type { KeyCache } from './engine/key-cache.ts';
-import { PreparedTable } from './engine/prepared-table.ts';
-import { rowSource } from './layout/row-source.ts';
+import { PreparedTable, type RowPatch } from './engine/prepared-table.ts';
+import { specOf } from './engine/schemes.ts';
+import { placerFor } from './layout/placer.ts';
 import type { Store } from './store/store.ts';
 
 export type RequestType = 'key upload' | 'query';
 
-function stale(): BlindfetchError {
-  return new BlindfetchError(
-    'LAYOUT_STALE',
-    'The message was made for another layout of this dataset. Fetch the manifest again.',
-  );
+/** A reader who is told that its layout is stale has this long to ask under the new one. */
+const LAYOUT_GRACE_MS = 750;
+
+export interface WholeEpoch {
+  manifest: Manifest;
+  table: PreparedTable;
+}
+
+/** The next epoch: a table of its own, or rows to replace in the present one. */
+export type Epoch = WholeEpoch | { manifest: Manifest; patches: RowPatch[] };
+
+/** Prepares what the store holds, which must not change meanwhile. */
+export async function prepareEpoch(
+  store: Store,
+  manifest: Manifest,
+  engine: Engine,
+): Promise<WholeEpoch> {
+  const source = placerFor(manifest.scheme).rowSource(store, manifest.layout);
+  return { manifest, table: await PreparedTable.prepare(specOf(manifest), engine, source) };
 }
 
 export class LiveDataset {
-  readonly manifest: Manifest;
-  private readonly table: PreparedTable;
+  private epoch: WholeEpoch;
+  private keyScope: string;
   private readonly engine: Engine;
   private readonly keyCache: KeyCache;
   private retired = false;
+  /** When this layout first turned a reader away. */
+  private firstStaleAt: number | undefined;
 
-  private constructor(
-    manifest: Manifest,
-    table: PreparedTable,
-    engine: Engine,
-    keyCache: KeyCache,
-  ) {
-    this.manifest = manifest;
-    this.table = table;
+  constructor(epoch: WholeEpoch, engine: Engine, keyCache: KeyCache) {
+    this.epoch = epoch;
+    this.keyScope = keyScopeOf(epoch.manifest, epoch.table.costs.keyBytes);
     this.engine = engine;
     this.keyCache = keyCache;
   }
 
-  static async load(store: Store, engine: Engine, keyCache: KeyCache): Promise<LiveDataset> {
-    const { manifest } = store;
-    const { scheme, parameters, layout } = manifest;
-    const spec = { scheme, parameters, rows: layout.rows, rowBytes: layout.rowBytes };
-    const table = await PreparedTable.prepare(spec, engine, rowSource(store, layout));
-    return new LiveDataset(manifest, table, engine, keyCache);
+  get manifest(): Manifest {
+    return this.epoch.manifest;
   }
 
   /** The size of the largest valid message of this type. */
@@ -59,52 +69,91 @@ export class LiveDataset {
 
   /** Returns the id that queries name the keys by. */
   async uploadKeys(bytes: Bytes, signal?: AbortSignal): Promise<string> {
-    const { id, layoutId, items } = await this.read('key upload', bytes);
+    const { id, madeFor, items } = await this.read('key upload', bytes);
     await this.engine.inTurn(async () => {
-      if (this.retired) throw stale();
-      const keys = await this.table.loadKeys(items[0] ?? new Uint8Array());
-      this.keyCache.add(layoutId, id, keys, this.table.costs.keyMemoryBytes);
+      this.requireCurrent('key upload', madeFor);
+      const { table } = this.epoch;
+      const keys = await table.loadKeys(items[0] ?? new Uint8Array());
+      this.keyCache.add(madeFor, id, keys, table.costs.keyMemoryBytes);
     }, signal);
     return id;
   }
 
   async query(bytes: Bytes, signal?: AbortSignal): Promise<Bytes> {
-    const { id, layoutId, refersTo, items } = await this.read('query', bytes);
-    const { replies, ms } = await this.engine.inTurn(async () => {
-      if (this.retired) throw stale();
-      const keys = this.keyCache.get(layoutId, refersTo);
-      if (!keys && this.table.costs.keyBytes > 0) {
+    const { id, madeFor, refersTo, items } = await this.read('query', bytes);
+    const { replies, ...times } = await this.engine.inTurn(async () => {
+      this.requireCurrent('query', madeFor);
+      const { table, manifest } = this.epoch;
+      const keys = this.keyCache.get(this.keyScope, refersTo);
+      if (!keys && table.costs.keyBytes > 0) {
         throw new BlindfetchError(
           'KEYS_UNKNOWN',
           'The server does not hold the keys that the query names. Upload them again.',
         );
       }
       const start = performance.now();
-      const answers = await this.table.answer(items.map((query) => ({ keys, query })));
-      return { replies: answers, ms: performance.now() - start };
+      const answers = await table.answer(items.map((query) => ({ keys, query })));
+      const serverMicros = Math.round((performance.now() - start) * 1000);
+      return { replies: answers, epoch: manifest.epoch, serverMicros };
     }, signal);
-    const { epoch } = this.manifest;
-    const header = { layoutId, refersTo: id, epoch, serverMicros: Math.round(ms * 1000) };
-    return encodeMessage('reply', header, replies);
+    return encodeMessage('reply', { madeFor, refersTo: id, ...times }, replies);
+  }
+
+  /**
+   * Moves to the next epoch in one turn of the engine, so that each lookup sees one epoch whole.
+   * Where that fails, the dataset is retired.
+   */
+  async advance(next: Epoch): Promise<void> {
+    const moved = next.manifest.layout.id !== this.manifest.layout.id;
+    if (moved && this.firstStaleAt !== undefined) {
+      await sleep(Math.max(0, this.firstStaleAt + LAYOUT_GRACE_MS - performance.now()));
+    }
+    await this.engine.inTurnAlways(async () => {
+      let { table } = this.epoch;
+      if ('table' in next) {
+        table.release();
+        table = next.table;
+      } else {
+        await table.patch(next.patches).catch((error: unknown) => {
+          this.retire();
+          throw error;
+        });
+      }
+      const keyScope = keyScopeOf(next.manifest, table.costs.keyBytes);
+      if (keyScope !== this.keyScope) this.keyCache.dropScope(this.keyScope);
+      this.keyScope = keyScope;
+      this.epoch = { manifest: next.manifest, table };
+      if (moved) this.firstStaleAt = undefined;
+    });
   }
 
   /** Frees the table. Answers that are running finish; those still waiting are told it is stale. */
   retire(): void {
     this.retired = true;
-    this.table.release();
-    this.keyCache.dropLayout(this.manifest.layout.id);
+    this.epoch.table.release();
+    this.keyCache.dropScope(this.keyScope);
   }
 
   private expected(type: RequestType): { itemBytes: number; maxItems: number } {
-    const { keyBytes, queryBytes } = this.table.costs;
+    const { keyBytes, queryBytes } = this.epoch.table.costs;
     return type === 'query'
       ? { itemBytes: queryBytes, maxItems: this.manifest.layout.parts }
       : { itemBytes: keyBytes, maxItems: 1 };
   }
 
+  private requireCurrent(type: RequestType, madeFor: string): void {
+    const current = type === 'query' ? this.manifest.layout.id : this.keyScope;
+    if (madeFor === current && !this.retired) return;
+    this.firstStaleAt ??= performance.now();
+    throw new BlindfetchError(
+      'LAYOUT_STALE',
+      'The message was made for another layout of this dataset. Fetch the manifest again.',
+    );
+  }
+
   /** The layout is checked before the size, since an old layout's messages may be larger. */
   private async read(type: RequestType, bytes: Bytes): Promise<Message> {
-    if (layoutIdOf(type, bytes) !== this.manifest.layout.id) throw stale();
+    this.requireCurrent(type, madeForOf(type, bytes));
     if (bytes.length > this.maxBytes(type)) throw tooLarge(type, this.maxBytes(type));
     return decodeMessage(type, bytes, this.expected(type));
   }

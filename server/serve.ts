@@ -3,10 +3,12 @@ import { statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
-import { Catalog, type Log } from './catalog.ts';
+import { isToken } from '../protocol/writes.ts';
+import { Catalog } from './catalog.ts';
 import { Engine } from './engine/engine.ts';
 import { KeyCache } from './engine/key-cache.ts';
 import { createApp } from './http/app.ts';
+import type { Log } from './keeper.ts';
 
 const WATCH_EVERY_MS = 500;
 const CLOSE_GRACE_MS = 5000;
@@ -17,6 +19,8 @@ export interface ServeOptions {
   host: string;
   threads?: number;
   keyCacheBytes?: number;
+  /** Without one, the server is read-only. */
+  adminToken?: string;
   log: Log;
 }
 
@@ -31,16 +35,19 @@ export interface RunningServer {
 
 /** Resolves once every dataset is prepared and the port is open. */
 export async function serve(options: ServeOptions): Promise<RunningServer> {
-  const { data, port, host, log } = options;
+  const { data, port, host, adminToken, log } = options;
   if (statSync(data, { throwIfNoEntry: false })?.isDirectory() === false) {
     throw new BlindfetchError('INVALID_ARGUMENT', `${data} is a file; --data takes a folder.`);
   }
+  if (adminToken !== undefined && !isToken(adminToken)) {
+    throw new BlindfetchError('INVALID_ARGUMENT', 'The token must be one line of printable ASCII.');
+  }
   const engine = new Engine(options.threads);
   const keyCache = new KeyCache(options.keyCacheBytes);
-  const catalog = new Catalog(data, engine, keyCache, log);
+  const catalog = new Catalog({ data, engine, keyCache, log });
   await catalog.refresh();
 
-  const server = createServer(createApp(catalog, log));
+  const server = createServer(createApp(catalog, log, adminToken));
   // Longer than a client's own idle limit, so that a query never meets a closing connection.
   server.keepAliveTimeout = 65_000;
   try {

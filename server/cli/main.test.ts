@@ -73,6 +73,21 @@ it('lets curl carry a lookup, and reports a refusal that it saved', async () => 
   expect(await cli(['decode', '--dir', dir])).toMatchObject({ code: 0, stdout: 'value 42\n' });
 });
 
+it('lets curl carry a lookup by encrypted key', async () => {
+  const site = new Site();
+  const file = site.file('parts.csv', 'code,label\nA1,bolt\n');
+  await cli(['import', file, '--name', 'demo', '--data', site.data, '--scheme', 'pantheon']);
+  await site.serve();
+  expect((await site.manifest()).scheme).toBe('pantheon');
+  const dir = ['--dir', join(site.folder, 'lookup')];
+  await carry((await cli(['encode', site.url, 'demo', 'A1', ...dir])).stdout);
+  expect(await cli(['decode', ...dir])).toMatchObject({ code: 0, stdout: 'bolt\n' });
+  expect(await cli(['get', site.url, 'demo', 'A1', 'A2'])).toMatchObject({
+    code: 1,
+    stdout: 'bolt\n',
+  });
+});
+
 it('lets curl carry a lookup of two rounds', async () => {
   const site = new Site();
   const redirects = numbered(5).map(([title]): Records[0] => [title, '>Tea']);

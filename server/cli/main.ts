@@ -6,6 +6,7 @@ import { getCommand } from './get.ts';
 import { importCommand } from './import.ts';
 import { EXIT, reportError } from './output.ts';
 import { serveCommand } from './serve.ts';
+import { deleteCommand, putCommand } from './write.ts';
 
 const { version, description } = createRequire(import.meta.url)('#package') as {
   version: string;
@@ -17,6 +18,8 @@ const commands = [
   importCommand,
   serveCommand,
   getCommand,
+  putCommand,
+  deleteCommand,
   encodeCommand,
   decodeCommand,
   benchCommand,

@@ -10,13 +10,19 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
   };
 }
 
+/** From the environment alone, since other users can see a command's arguments. */
+export function adminToken(): string | undefined {
+  const token = process.env.BLINDFETCH_ADMIN_TOKEN?.trim();
+  return token === '' ? undefined : token;
+}
+
 export const dataOption = (): Option =>
   new Option('--data <dir>', 'the folder that holds the datasets').default('data');
 
 export const jsonOption = (): Option => new Option('--json', 'print results as JSON');
 
 export const schemeOption = (): Option =>
-  new Option('--scheme <name>', 'the lookup scheme: auto or spiral').default('auto');
+  new Option('--scheme <name>', 'the lookup scheme: auto, spiral or pantheon').default('auto');
 
 export const threadsOption = (description: string): Option =>
   new Option('--threads <count>', description).argParser(wholeNumber(1, 1024));

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { dataOption, jsonOption, threadsOption, wholeNumber } from './options.ts';
+import { adminToken, dataOption, jsonOption, threadsOption, wholeNumber } from './options.ts';
 import { note, print } from './output.ts';
 
 interface Flags {
@@ -13,11 +13,14 @@ interface Flags {
 
 async function run(flags: Flags): Promise<void> {
   const { serve } = await import('../serve.ts');
-  const server = await serve({ ...flags, keyCacheBytes: flags.keyCache * 2 ** 20, log: note });
+  const token = adminToken();
+  const keyCacheBytes = flags.keyCache * 2 ** 20;
+  const server = await serve({ ...flags, keyCacheBytes, adminToken: token, log: note });
   const { url, engine, catalog } = server;
   const datasets = catalog.list().map((dataset) => dataset.manifest.name);
   if (datasets.length === 0) note(`${flags.data} holds no datasets yet; \`import\` adds one.`);
   note(`${engine.isa} kernels, ${engine.threads} thread${engine.threads === 1 ? '' : 's'}`);
+  note(token ? 'writes need the token' : 'read-only: BLINDFETCH_ADMIN_TOKEN is not set');
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.once(signal, () => void server.close().then(() => process.exit()));
   }

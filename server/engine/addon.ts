@@ -20,8 +20,14 @@ export interface Costs {
   keyMemoryBytes: number;
   /** Rows of a multiple of this size waste nothing. */
   rowUnit: number;
+  /** Tables of a multiple of this many rows waste nothing. */
+  rowsUnit: number;
   /** Rows are written in aligned runs of this many. */
   writeUnit: number;
+  /** The digest that precedes each row of a keyed scheme. Zero for any other. */
+  tagBytes: number;
+  /** The most rows that one digest may tag. */
+  span: number;
   securityBits: number;
   log2Failure: number;
 }
@@ -36,11 +42,13 @@ type Shape = [scheme: string, rows: number, rowBytes: number];
 interface Addon {
   isa(): string;
   capIsa(isa: string): void;
-  choose(...shape: Shape): Parameters;
+  choose(...shape: [...Shape, span: number]): Parameters;
   describe(...table: [...Shape, parameters: string]): Costs;
   createPool(threads: number): Handle<'pool'>;
   openTable(...table: [...Shape, parameters: string, pool: Handle<'pool'>]): Handle<'table'>;
   writeRows(table: Handle<'table'>, firstRow: number, rows: Uint8Array): Promise<void>;
+  /** Must come between writes and the next answer. */
+  commit(table: Handle<'table'>): Promise<void>;
   loadKeys(table: Handle<'table'>, upload: Uint8Array): Promise<Handle<'keys'>>;
   answer(table: Handle<'table'>, batch: Request[]): Promise<(Bytes | Error)[]>;
   release(handle: Handle<string>): void;

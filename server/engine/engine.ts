@@ -25,10 +25,17 @@ export class Engine {
     if (this.waiting >= MAX_WAITING) {
       throw new BlindfetchError('OVERLOADED', 'The server has too much work; try again shortly.');
     }
+    return this.inTurnAlways(() => {
+      signal?.throwIfAborted();
+      return job();
+    });
+  }
+
+  /** For work that may not be refused, such as showing a write that is already durable. */
+  inTurnAlways<T>(job: () => Promise<T>): Promise<T> {
     this.waiting++;
     const turn = this.queue.then(() => {
       this.waiting--;
-      signal?.throwIfAborted();
       return job();
     });
     this.queue = turn.catch(() => undefined);

@@ -25,11 +25,11 @@ export class KeyCache {
     return this.cache.calculatedSize;
   }
 
-  get(layoutId: string, keyId: string): Handle<'keys'> | undefined {
-    return this.cache.get(`${layoutId}/${keyId}`);
+  get(scope: string, keyId: string): Handle<'keys'> | undefined {
+    return this.cache.get(`${scope}/${keyId}`);
   }
 
-  add(layoutId: string, keyId: string, keys: Handle<'keys'>, bytes: number): void {
+  add(scope: string, keyId: string, keys: Handle<'keys'>, bytes: number): void {
     const size = bytes + ENTRY_OVERHEAD;
     if (size > this.cache.maxSize) {
       release(keys);
@@ -39,12 +39,12 @@ export class KeyCache {
           'Its operator must raise --key-cache.',
       );
     }
-    this.cache.set(`${layoutId}/${keyId}`, keys, { size });
+    this.cache.set(`${scope}/${keyId}`, keys, { size });
   }
 
-  dropLayout(layoutId: string): void {
+  dropScope(scope: string): void {
     for (const name of [...this.cache.keys()]) {
-      if (name.startsWith(`${layoutId}/`)) this.cache.delete(name);
+      if (name.startsWith(`${scope}/`)) this.cache.delete(name);
     }
   }
 }

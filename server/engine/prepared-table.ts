@@ -1,5 +1,6 @@
 import type { Bytes } from '../../protocol/bytes.ts';
 import { parameterText } from '../../protocol/manifest.ts';
+import { Pace } from '../pace.ts';
 import { type Costs, fromNative, type Handle, native, nativeAsync, type Request } from './addon.ts';
 import type { Engine } from './engine.ts';
 import { costsOf, requireMemory, type TableSpec } from './schemes.ts';
@@ -7,8 +8,56 @@ import { costsOf, requireMemory, type TableSpec } from './schemes.ts';
 /** Small enough that filling one does not hold up the event loop. */
 const CHUNK_BYTES = 1 << 20;
 
-/** Fills `rows` with whole rows, from `firstRow` on. */
+/** Fills `rows` with whole rows, from `firstRow` on. A keyed scheme's rows start with a tag. */
 export type RowSource = (firstRow: number, rows: Bytes) => void;
+
+export interface RowPatch {
+  firstRow: number;
+  rows: Bytes;
+}
+
+/** The bytes of a row as it is written, and how many rows to write at once. */
+function chunking({ rowBytes }: TableSpec, { tagBytes, writeUnit }: Costs): [number, number] {
+  const stride = tagBytes + rowBytes;
+  return [stride, writeUnit * Math.ceil(CHUNK_BYTES / (writeUnit * stride))];
+}
+
+/** The write units that hold the changed rows, with neighbours joined. */
+export async function encodePatches(
+  spec: TableSpec,
+  changed: ReadonlySet<number>,
+  source: RowSource,
+): Promise<RowPatch[]> {
+  const costs = costsOf(spec);
+  const [stride, step] = chunking(spec, costs);
+  const ranges: { first: number; end: number }[] = [];
+  for (const row of Float64Array.from(changed).sort()) {
+    const first = row - (row % costs.writeUnit);
+    const end = Math.min(first + costs.writeUnit, spec.rows);
+    const last = ranges.at(-1);
+    if (last && first <= last.end && end - last.first <= step) last.end = end;
+    else ranges.push({ first, end });
+  }
+  const patches: RowPatch[] = [];
+  const pace = new Pace();
+  for (const { first, end } of ranges) {
+    const rows = new Uint8Array((end - first) * stride);
+    source(first, rows);
+    patches.push({ firstRow: first, rows });
+    if (pace.due) await pace.rest();
+  }
+  return patches;
+}
+
+function* everyRow(spec: TableSpec, costs: Costs, source: RowSource): Generator<RowPatch> {
+  const [stride, step] = chunking(spec, costs);
+  const chunk = new Uint8Array(Math.min(step, spec.rows) * stride);
+  for (let firstRow = 0; firstRow < spec.rows; firstRow += step) {
+    const rows = chunk.subarray(0, Math.min(step, spec.rows - firstRow) * stride);
+    source(firstRow, rows);
+    yield { firstRow, rows };
+  }
+}
 
 /** A table in the form that its scheme answers from, in native memory. */
 export class PreparedTable {
@@ -28,20 +77,21 @@ export class PreparedTable {
 
   static async prepare(spec: TableSpec, engine: Engine, source: RowSource): Promise<PreparedTable> {
     const table = new PreparedTable(spec, engine);
-    const { writeUnit } = table.costs;
-    const step = writeUnit * Math.ceil(CHUNK_BYTES / (writeUnit * spec.rowBytes));
-    const chunk = new Uint8Array(Math.min(step, spec.rows) * spec.rowBytes);
     try {
-      for (let first = 0; first < spec.rows; first += step) {
-        const rows = chunk.subarray(0, Math.min(step, spec.rows - first) * spec.rowBytes);
-        source(first, rows);
-        await nativeAsync((addon) => addon.writeRows(table.handle, first, rows));
-      }
+      await table.patch(everyRow(spec, table.costs, source));
     } catch (error) {
       table.release();
       throw error;
     }
     return table;
+  }
+
+  /** No answer may run meanwhile, or it could see some of the patches only. */
+  async patch(patches: Iterable<RowPatch>): Promise<void> {
+    for (const { firstRow, rows } of patches) {
+      await nativeAsync((addon) => addon.writeRows(this.handle, firstRow, rows));
+    }
+    await nativeAsync((addon) => addon.commit(this.handle));
   }
 
   loadKeys(upload: Uint8Array): Promise<Handle<'keys'>> {

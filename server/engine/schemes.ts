@@ -1,7 +1,7 @@
 /** What a scheme would make of a table, before anything is allocated. */
 import { formatBytes } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
-import { parameterText, type Parameters } from '../../protocol/manifest.ts';
+import { type Manifest, parameterText, type Parameters } from '../../protocol/manifest.ts';
 import { type Costs, native } from './addon.ts';
 
 export interface TableSpec {
@@ -15,17 +15,23 @@ export function resolveScheme(name: string): string {
   return name === 'auto' ? 'spiral' : name;
 }
 
-export function chooseTable(scheme: string, rows: number, rowBytes: number): TableSpec {
-  return {
-    scheme,
-    rows,
-    rowBytes,
-    parameters: native((addon) => addon.choose(scheme, rows, rowBytes)),
-  };
+export function specOf({ scheme, parameters, layout }: Manifest): TableSpec {
+  return { scheme, parameters, rows: layout.rows, rowBytes: layout.rowBytes };
+}
+
+/** `span` is the longest run that a keyed scheme must return. */
+export function chooseTable(scheme: string, rows: number, rowBytes: number, span = 1): TableSpec {
+  const parameters = native((addon) => addon.choose(scheme, rows, rowBytes, span));
+  return { scheme, rows, rowBytes, parameters };
 }
 
 export function costsOf({ scheme, rows, rowBytes, parameters }: TableSpec): Costs {
   return native((addon) => addon.describe(scheme, rows, rowBytes, parameterText(parameters)));
+}
+
+/** For what a scheme's tables all share, such as the units of their rows. */
+export function smallestCosts(scheme: string): Costs {
+  return costsOf(chooseTable(scheme, 1, 2));
 }
 
 export function requireMemory({ memoryBytes }: Costs): void {

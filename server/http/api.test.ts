@@ -52,7 +52,7 @@ it('names keys that it does not hold, and refuses more rows than a lookup has', 
   const unknown = resealed(query, (bytes) => bytes[24]!++);
   expect(await problemOf(post(site.route('/query'), unknown))).toBe('409 KEYS_UNKNOWN');
   const item = query.subarray(HEADER_BYTES, -16);
-  const two = await encodeMessage('query', { layoutId: table.manifest.layout.id }, [item, item]);
+  const two = await encodeMessage('query', { madeFor: table.manifest.layout.id }, [item, item]);
   expect(await problemOf(post(site.route('/query'), two))).toBe('413 MESSAGE_TOO_LARGE');
 });
 

@@ -1,24 +1,27 @@
 /** The routes under /api/v1. */
-import { type Request, Router } from 'express';
+import { type Request, type Response, Router } from 'express';
 import type { Bytes } from '../../protocol/bytes.ts';
 import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
 import { summarise } from '../../protocol/manifest.ts';
 import type { Catalog } from '../catalog.ts';
 import { type LiveDataset, type RequestType, tooLarge } from '../live-dataset.ts';
-import { readBody, whileConnected } from './body.ts';
+import { Bodies, whileConnected } from './body.ts';
 import { allowOnly } from './problems.ts';
+import { writesRouter } from './writes.ts';
 
-export function apiRouter(catalog: Catalog): Router {
+export function apiRouter(catalog: Catalog, adminToken: string | undefined): Router {
   const router = Router();
+  const bodies = new Bodies();
 
   async function receive<T>(
     request: Request<{ name: string }>,
+    response: Response,
     type: RequestType,
     handle: (dataset: LiveDataset, body: Bytes) => Promise<T>,
   ): Promise<T> {
     const dataset = await catalog.find(request.params.name);
     const limit = dataset.maxBytes(type);
-    const body = await readBody(request, limit);
+    const body = await bodies.read(request, response, limit);
     try {
       return await handle(dataset, body);
     } catch (error) {
@@ -51,7 +54,9 @@ export function apiRouter(catalog: Catalog): Router {
     .route('/datasets/:name/keys')
     .post(async (request, response) => {
       const signal = whileConnected(response);
-      const keyId = await receive(request, 'key upload', (to, body) => to.uploadKeys(body, signal));
+      const keyId = await receive(request, response, 'key upload', (to, body) =>
+        to.uploadKeys(body, signal),
+      );
       response.status(201).json({ keyId });
     })
     .all(allowOnly('POST'));
@@ -60,7 +65,7 @@ export function apiRouter(catalog: Catalog): Router {
     .route('/datasets/:name/query')
     .post(async (request, response) => {
       const signal = whileConnected(response);
-      const reply = await receive(request, 'query', (to, body) => to.query(body, signal));
+      const reply = await receive(request, response, 'query', (to, body) => to.query(body, signal));
       response.type('application/octet-stream').send(reply);
     })
     .all(allowOnly('POST'));
@@ -73,5 +78,5 @@ export function apiRouter(catalog: Catalog): Router {
     })
     .all(allowOnly('GET'));
 
-  return router;
+  return router.use(writesRouter(catalog, bodies, adminToken));
 }

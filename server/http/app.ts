@@ -4,7 +4,8 @@ import compression from 'compression';
 import express, { type Express } from 'express';
 import helmet from 'helmet';
 import { BlindfetchError } from '../../protocol/errors.ts';
-import type { Catalog, Log } from '../catalog.ts';
+import type { Catalog } from '../catalog.ts';
+import type { Log } from '../keeper.ts';
 import { apiRouter } from './api.ts';
 import { notFound, sendProblem } from './problems.ts';
 
@@ -23,7 +24,7 @@ function webFolder(): string {
   return join(dirname(createRequire(import.meta.url).resolve('#package')), 'dist', 'web');
 }
 
-export function createApp(catalog: Catalog, log: Log): Express {
+export function createApp(catalog: Catalog, log: Log, adminToken?: string): Express {
   const app = express();
   app.set('etag', false);
   app.use(
@@ -54,7 +55,7 @@ export function createApp(catalog: Catalog, log: Log): Express {
     }
     response.json({ status: 'ready', datasets: catalog.list().length });
   });
-  app.use('/api/v1', apiRouter(catalog));
+  app.use('/api/v1', apiRouter(catalog, adminToken));
   app.use(express.static(webFolder()));
   app.use(notFound, sendProblem(log));
   return app;

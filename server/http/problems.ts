@@ -2,13 +2,16 @@
 import { STATUS_CODES } from 'node:http';
 import type { ErrorRequestHandler, RequestHandler } from 'express';
 import { BlindfetchError, type ErrorCode } from '../../protocol/errors.ts';
-import type { Log } from '../catalog.ts';
+import type { Log } from '../keeper.ts';
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
   INVALID_ARGUMENT: 400,
   INVALID_KEY: 400,
+  INVALID_VALUE: 400,
   MESSAGE_MALFORMED: 400,
   MESSAGE_VERSION: 400,
+  UNAUTHORIZED: 401,
+  READ_ONLY: 403,
   NOT_FOUND: 404,
   DATASET_UNKNOWN: 404,
   METHOD_NOT_ALLOWED: 405,
@@ -18,6 +21,7 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   DATASET_UNAVAILABLE: 503,
   OUT_OF_MEMORY: 503,
   OVERLOADED: 503,
+  STORE_FULL: 507,
 };
 
 export const notFound: RequestHandler = () => {

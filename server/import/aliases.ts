@@ -57,7 +57,7 @@ export function resolveAliases(
       store.sql('INSERT INTO broken VALUES (?)').run(alias.id);
     } else {
       count('redirects resolved');
-      store.put(alias.key, encodeAlias(end.key));
+      store.put(alias.key, encodeAlias(end.key), end.key);
       if (!besideTarget(alias.key, end.key)) copyBytes += end.bytes;
     }
   }
@@ -70,7 +70,7 @@ export function resolveAliases(
   for (const alias of aliases(store)) {
     const target = fromUtf8(alias.value);
     const record = store.get(target);
-    if (record && !besideTarget(alias.key, target)) store.put(alias.key, record);
+    if (record && !besideTarget(alias.key, target)) store.put(alias.key, record, target);
   }
   return false;
 }

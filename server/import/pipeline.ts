@@ -6,20 +6,15 @@ import { type Kind, keyRulesFor } from '../../protocol/kinds/index.ts';
 import type { KeyOptions } from '../../protocol/kinds/types.ts';
 import { type Manifest, parseManifest, type Source } from '../../protocol/manifest.ts';
 import type { Costs } from '../engine/addon.ts';
-import { chooseTable, costsOf, requireMemory, resolveScheme } from '../engine/schemes.ts';
+import { costsOf, requireMemory, resolveScheme, specOf } from '../engine/schemes.ts';
 import { loadImporter } from '../importers/index.ts';
 import type { ImportOptions, ImportSink } from '../importers/types.ts';
-import { buildLayout } from '../layout/build.ts';
-import {
-  checkDatasetName,
-  currentFile,
-  discardDraft,
-  newDraft,
-  publishDraft,
-} from '../store/folder.ts';
+import { placerFor } from '../layout/placer.ts';
+import { checkDatasetName, discardDraft, newDraft } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
 import { resolveAliases } from './aliases.ts';
 import { ingest } from './ingest.ts';
+import { nextEpoch, publish } from './publish.ts';
 import { selfTest } from './self-test.ts';
 
 export interface ImportRequest extends ImportOptions {
@@ -61,21 +56,6 @@ class Findings implements ImportSink {
   }
 }
 
-/** A damaged dataset may be replaced. One of a newer format is left alone. */
-function nextEpoch({ data, name }: ImportRequest): number {
-  const file = currentFile(data, name);
-  let store: Store | undefined;
-  try {
-    store = file === undefined ? undefined : Store.open(file);
-    return (store?.manifest.epoch ?? 0) + 1;
-  } catch (error) {
-    if (hasCode(error, 'UNSUPPORTED')) throw error;
-    return 1;
-  } finally {
-    store?.close();
-  }
-}
-
 function describeSource({ source = {}, files }: ImportRequest, found: Partial<Source>): Source {
   const more = files.length > 1 ? ` and ${files.length - 1} more` : '';
   return {
@@ -89,7 +69,7 @@ function describeSource({ source = {}, files }: ImportRequest, found: Partial<So
 async function build(store: Store, request: ImportRequest): Promise<ImportReport> {
   const { files, name, kind, onProgress = () => undefined } = request;
   const scheme = resolveScheme(request.scheme);
-  const { rowUnit } = costsOf(chooseTable(scheme, 1, 1));
+  const placer = placerFor(scheme);
   const rules = keyRulesFor(kind);
   const epoch = nextEpoch(request);
   const findings = new Findings();
@@ -99,8 +79,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   await ingest(store, importer(files, request, findings), findings.count, onProgress);
   const indirect = resolveAliases(store, rules, findings.count);
   onProgress(`Placing ${store.count().toLocaleString('en')} records`);
-  const layout = buildLayout(store, rules, { rowUnit, indirect });
-  const table = chooseTable(scheme, layout.rows, layout.rowBytes);
+  const { layout, parameters } = await placer.build(store, { scheme, rules, indirect });
   const manifest = parseManifest({
     name,
     kind,
@@ -111,13 +90,13 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
     source: describeSource(request, findings.source),
     examples: request.examples ?? [],
     keyOptions: findings.keyOptions,
-    parameters: table.parameters,
+    parameters,
     layout,
   });
   store.manifest = manifest;
   store.db.exec('COMMIT');
 
-  const costs = costsOf(table);
+  const costs = costsOf(specOf(manifest));
   requireMemory(costs);
   if (!request.dryRun) {
     onProgress('Preparing and testing the table');
@@ -134,15 +113,15 @@ export async function importDataset(request: ImportRequest): Promise<ImportRepor
   const data = request.dryRun ? tmpdir() : request.data;
   const name = request.dryRun ? `blindfetch-dry-run-${process.pid}` : request.name;
   let draft: string | undefined;
+  let store: Store | undefined;
   try {
     draft = newDraft(data, name);
-    const store = Store.createDraft(draft);
-    const report = await build(store, request).finally(() => {
-      store.close();
-    });
-    if (!request.dryRun) publishDraft(draft);
-    return report;
+    store = Store.createDraft(draft);
+    const report = await build(store, request);
+    return request.dryRun ? report : { ...report, manifest: await publish(store, request) };
   } catch (error) {
+    if (hasCode(error, 'MESSAGE_TOO_LARGE'))
+      throw new BlindfetchError('IMPORT_FAILED', error.message);
     if (error instanceof BlindfetchError) throw error;
     throw new BlindfetchError(
       'IMPORT_FAILED',
@@ -150,6 +129,7 @@ export async function importDataset(request: ImportRequest): Promise<ImportRepor
       { cause: error },
     );
   } finally {
+    store?.close();
     if (draft) discardDraft(draft);
   }
 }

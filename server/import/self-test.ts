@@ -7,7 +7,7 @@ import { BlindfetchError } from '../../protocol/errors.ts';
 import { Encoding } from '../../protocol/rows.ts';
 import { Engine } from '../engine/engine.ts';
 import { KeyCache } from '../engine/key-cache.ts';
-import { LiveDataset } from '../live-dataset.ts';
+import { LiveDataset, prepareEpoch } from '../live-dataset.ts';
 import type { Store } from '../store/store.ts';
 import { decodeStored } from '../store/values.ts';
 
@@ -35,7 +35,9 @@ function expectedValue(store: Store, key: string): unknown {
 
 /** Prepares the table, and looks sampled records up through the WASM client. */
 export async function selfTest(store: Store): Promise<void> {
-  const dataset = await LiveDataset.load(store, new Engine(), new KeyCache());
+  const engine = new Engine();
+  const epoch = await prepareEpoch(store, store.manifest, engine);
+  const dataset = new LiveDataset(epoch, engine, new KeyCache());
   try {
     const session = await Session.open(loadModule(), {
       manifest: () => Promise.resolve(dataset.manifest),

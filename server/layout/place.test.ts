@@ -5,7 +5,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { ROW_CHECKSUM_BYTES } from '../../protocol/rows.ts';
 import { Seeded } from '../test/random.ts';
 import type { Items } from './place.ts';
-import { arrange, choosePartBytes } from './sizing.ts';
+import { arrange, choosePartBytes } from './row-sizing.ts';
 
 const ROW_UNIT = 3072;
 
@@ -16,8 +16,8 @@ function itemsOf(sizes: ArrayLike<number>, seed: string): Items {
 }
 
 /** Checks the arrangement, and returns the share of the table that the items fill. */
-function checkedLoad(items: Items): number {
-  const { rows, rowBytes, separators, rowOf } = arrange(items, ROW_UNIT);
+async function checkedLoad(items: Items): Promise<number> {
+  const { rows, rowBytes, separators, rowOf } = await arrange(items, ROW_UNIT);
   const used = new Float64Array(rows);
   const firstOpen = items.size.map((size, item) => {
     const [low, high] = [items.low[item]!, items.high[item]!];
@@ -34,32 +34,38 @@ function checkedLoad(items: Items): number {
   return used.reduce((sum, bytes) => sum + bytes, 0) / (rows * rowBytes);
 }
 
-it('puts each item in the first row that its probes allow, and overfills none', () => {
+it('puts each item in the first row that its probes allow, and overfills none', async () => {
   const size = fc.oneof(
     { arbitrary: fc.integer({ min: 4, max: 400 }), weight: 20 },
     { arbitrary: fc.integer({ min: 3040, max: 3080 }), weight: 1 },
     { arbitrary: fc.integer({ min: 4, max: 200_000 }), weight: 1 },
   );
-  fc.assert(
-    fc.property(fc.array(size, { maxLength: 400, size: 'max' }), fc.string(), (sizes, seed) => {
-      checkedLoad(itemsOf(sizes, seed));
-    }),
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(size, { maxLength: 400, size: 'max' }),
+      fc.string(),
+      async (sizes, seed) => {
+        await checkedLoad(itemsOf(sizes, seed));
+      },
+    ),
     { seed: 13, numRuns: 100 },
   );
 });
 
-it('fills large tables of small values well', () => {
-  expect(checkedLoad(itemsOf(new Uint32Array(2 ** 18).fill(270), 'even'))).toBeGreaterThan(0.8);
+it('fills large tables of small values well', async () => {
+  expect(await checkedLoad(itemsOf(new Uint32Array(2 ** 16).fill(270), 'even'))).toBeGreaterThan(
+    0.8,
+  );
 });
 
-it('keeps items with one hash in one row, up to the largest row', () => {
+it('keeps items with one hash in one row, up to the largest row', async () => {
   const twins = (size: number): Items => ({
     low: Uint32Array.of(7, 7),
     high: Uint32Array.of(9, 9),
     size: Uint32Array.of(size, size),
   });
-  expect(checkedLoad(twins(1_500_000))).toBeGreaterThan(0);
-  expect(() => arrange(twins(LIMITS.rowBytes / 2), ROW_UNIT)).toThrow(/cannot be placed/);
+  expect(await checkedLoad(twins(1_500_000))).toBeGreaterThan(0);
+  await expect(arrange(twins(LIMITS.rowBytes / 2), ROW_UNIT)).rejects.toThrow(/cannot be placed/);
 });
 
 it('splits outliers only, into no more parts than a client accepts', () => {

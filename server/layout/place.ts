@@ -1,5 +1,6 @@
 /** Separator hashing, from the server's side: finds a separator for each row. */
 import { MAX_PROBES, OPEN_ROW, probeRow, probeSignature } from '../../protocol/layout.ts';
+import { Pace } from '../pace.ts';
 
 /** Entries as columns of numbers, since there may be tens of millions. */
 export interface Items {
@@ -18,8 +19,26 @@ const NONE = -1;
 /** Placements that work move few items. Past this many moves each, the rows are too full. */
 const MOVES_PER_ITEM = 6;
 
-/** Puts each item in a row of `capacity` bytes. Undefined where they do not fit `rows` rows. */
-export function place(items: Items, rows: number, capacity: number): Placement | undefined {
+/**
+ * The separator that leaves a row with at most `fill` bytes, given its bytes by signature. Entries
+ * that cannot be parted may stay alone up to `capacity`. `OPEN_ROW` where none need go.
+ */
+export function separatorFor(bytes: Float64Array, fill: number, capacity: number): number {
+  for (let signature = 0, kept = 0; signature < OPEN_ROW; signature++) {
+    const size = bytes[signature] ?? 0;
+    if (size > 0 && kept + size > (kept === 0 ? capacity : fill)) return signature;
+    kept += size;
+  }
+  return OPEN_ROW;
+}
+
+/** Fills rows of `capacity` bytes up to `fill`. Undefined where the items need more rows. */
+export async function place(
+  items: Items,
+  rows: number,
+  fill: number,
+  capacity: number,
+): Promise<Placement | undefined> {
   const count = items.size.length;
   const separators = new Uint8Array(rows).fill(OPEN_ROW);
   const used = new Float64Array(rows);
@@ -29,13 +48,14 @@ export function place(items: Items, rows: number, capacity: number): Placement |
   const rowOf = new Uint32Array(count);
   const probes = new Uint8Array(count);
   const signatures = new Uint8Array(count);
+  const bytes = new Float64Array(OPEN_ROW);
   let overfull = new Set<number>();
 
   const link = (item: number, row: number): void => {
     next[item] = first[row] ?? NONE;
     first[row] = item;
     used[row] = (used[row] ?? 0) + (items.size[item] ?? 0);
-    if (used[row] > capacity) overfull.add(row);
+    if (used[row] > fill) overfull.add(row);
   };
 
   const insert = (item: number): boolean => {
@@ -59,13 +79,13 @@ export function place(items: Items, rows: number, capacity: number): Placement |
     const members: number[] = [];
     for (let item = first[row] ?? NONE; item !== NONE; item = next[item] ?? NONE)
       members.push(item);
-    const bytes = new Float64Array(OPEN_ROW);
+    bytes.fill(0);
     for (const item of members) {
       const signature = signatures[item] ?? 0;
       bytes[signature] = (bytes[signature] ?? 0) + (items.size[item] ?? 0);
     }
-    let kept = 0;
-    const separator = bytes.findIndex((size) => (kept += size) > capacity);
+    const separator = separatorFor(bytes, fill, capacity);
+    if (separator === OPEN_ROW) return;
     separators[row] = separator;
     first[row] = NONE;
     used[row] = 0;
@@ -75,13 +95,24 @@ export function place(items: Items, rows: number, capacity: number): Placement |
     }
   };
 
-  for (let item = 0; item < count; item++) insert(item);
+  const pace = new Pace();
+  for (let item = 0; item < count; item++) {
+    insert(item);
+    if (pace.due) await pace.rest();
+  }
   for (let moves = 0; overfull.size > 0;) {
     const moved: number[] = [];
-    for (const row of overfull) trim(row, moved);
+    for (const row of overfull) {
+      trim(row, moved);
+      if (pace.due) await pace.rest();
+    }
     overfull = new Set();
     moves += moved.length;
-    if (moves > MOVES_PER_ITEM * count || !moved.every(insert)) return undefined;
+    if (moves > MOVES_PER_ITEM * count) return undefined;
+    for (const item of moved) {
+      if (!insert(item)) return undefined;
+      if (pace.due) await pace.rest();
+    }
   }
   return { separators, rowOf };
 }

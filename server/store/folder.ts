@@ -38,8 +38,8 @@ function entries(folder: string): string[] {
   }
 }
 
-function newestGeneration(folder: string): number {
-  return Math.max(0, ...entries(folder).map((file) => Number(GENERATION.exec(file)?.[1] ?? 0)));
+function newestGeneration(folder: string, pattern = GENERATION): number {
+  return Math.max(0, ...entries(folder).map((file) => Number(pattern.exec(file)?.[1] ?? 0)));
 }
 
 /** The file that holds the dataset now, if there is one. */
@@ -80,7 +80,7 @@ export function discardDraft(draft: string): void {
   if (entries(dirname(draft)).length === 0) fs.rmdirSync(dirname(draft));
 }
 
-function flush(path: string): void {
+export function flush(path: string): void {
   const descriptor = fs.openSync(path, 'r');
   try {
     fs.fsyncSync(descriptor);
@@ -93,7 +93,8 @@ function flush(path: string): void {
 export function publishDraft(draft: string): void {
   const folder = dirname(draft);
   flush(draft);
-  let generation = newestGeneration(folder) + 1;
+  // Past any write-ahead log that has lost its database, which SQLite would apply to this one.
+  let generation = newestGeneration(folder, GENERATION_FILES) + 1;
   for (; ; generation++) {
     try {
       // Unlike a rename, a link never replaces what another import has just published.

@@ -3,9 +3,13 @@ import Database from 'better-sqlite3';
 import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
 import { type Manifest, parseManifest } from '../../protocol/manifest.ts';
 import type { Encoding } from '../../protocol/rows.ts';
+import { sqliteCode } from './faults.ts';
 
 const APPLICATION_ID = 0x424c4654; // "BLFT"
 const FORMAT_VERSION = 1;
+const READ_PATIENCE_MS = 5000;
+/** The pause between tries for a write lock. */
+export const LOCK_RETRY_MS = 10;
 
 const SCHEMA = `
   CREATE TABLE manifest (one INTEGER PRIMARY KEY CHECK (one = 1), json TEXT NOT NULL) STRICT;
@@ -13,9 +17,13 @@ const SCHEMA = `
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
     encoding INTEGER NOT NULL,
+    -- The key that this one is an alias of, whether the value names that key or copies its value.
+    target TEXT,
     value BLOB NOT NULL
   ) STRICT;
-  -- Bytes [start, start + length) of a record's value are its part number "part", in "row".
+  CREATE INDEX aliases ON records (target) WHERE target NOT NULL;
+  -- Bytes [start, start + length) of a record's value are its part number "part", in "row":
+  -- a row's number or, for a keyed scheme, a digest.
   CREATE TABLE entries (
     row INTEGER NOT NULL,
     record INTEGER NOT NULL,
@@ -24,6 +32,9 @@ const SCHEMA = `
     length INTEGER NOT NULL,
     PRIMARY KEY (row, record, part)
   ) STRICT, WITHOUT ROWID;
+  -- For a keyed scheme: rows [row, row + length) hold this digest's entries, or none.
+  CREATE TABLE runs (row INTEGER PRIMARY KEY, length INTEGER NOT NULL, digest INTEGER UNIQUE) STRICT;
+  CREATE INDEX gaps ON runs (length) WHERE digest IS NULL;
 `;
 
 export interface StoredValue {
@@ -34,6 +45,8 @@ export interface StoredValue {
 export class Store {
   readonly db: Database.Database;
   private readonly statements = new Map<string, Database.Statement>();
+
+  private durable = false;
 
   private constructor(db: Database.Database) {
     this.db = db;
@@ -51,10 +64,11 @@ export class Store {
     return new Store(db);
   }
 
+  /** Opening changes nothing, and works on a read-only disk. */
   static open(path: string): Store {
     let db: Database.Database | undefined;
     try {
-      db = new Database(path, { readonly: true, fileMustExist: true });
+      db = new Database(path, { fileMustExist: true, timeout: READ_PATIENCE_MS });
       if (db.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
         throw new Error('it is not a Blindfetch dataset');
       }
@@ -90,7 +104,40 @@ export class Store {
   }
 
   set manifest(manifest: Manifest) {
-    this.sql('INSERT OR REPLACE INTO manifest VALUES (1, ?)').run(JSON.stringify(manifest));
+    this.sql(
+      'INSERT INTO manifest VALUES (1, ?) ON CONFLICT DO UPDATE SET json = excluded.json',
+    ).run(JSON.stringify(manifest));
+  }
+
+  get epoch(): number {
+    return this.sql<number>("SELECT json ->> 'epoch' FROM manifest").pluck().get() ?? 0;
+  }
+
+  /** Makes each commit survive a crash and leave readers alone. False while the file is busy. */
+  tryDurable(): boolean {
+    this.durable ||= this.unlessBusy(`
+      PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+      PRAGMA journal_size_limit = ${64 << 20}; PRAGMA cache_size = -65536`);
+    return this.durable;
+  }
+
+  /** Begins a write transaction. False while another connection has one. */
+  tryLock(): boolean {
+    return this.unlessBusy('BEGIN IMMEDIATE');
+  }
+
+  /** Ends the transaction, unless a failure has already. */
+  rollBack(): void {
+    if (this.db.inTransaction) this.db.exec('ROLLBACK');
+  }
+
+  idOf(key: string): number | undefined {
+    return this.sql<number>('SELECT id FROM records WHERE key = ?').pluck().get(key);
+  }
+
+  aliasesOf(target: string): { key: string; encoding: Encoding }[] {
+    const query = 'SELECT key, encoding FROM records WHERE target = ?';
+    return this.sql<{ key: string; encoding: Encoding }>(query).all(target);
   }
 
   get(key: string): StoredValue | undefined {
@@ -98,13 +145,17 @@ export class Store {
   }
 
   /** Returns whether the key is new. */
-  put(key: string, { encoding, value }: StoredValue): boolean {
-    const insert = this.sql(
-      'INSERT OR IGNORE INTO records (key, encoding, value) VALUES (?, ?, ?)',
-    );
-    if (insert.run(key, encoding, value).changes === 1) return true;
-    this.sql('UPDATE records SET encoding = ?, value = ? WHERE key = ?').run(encoding, value, key);
+  put(key: string, { encoding, value }: StoredValue, target: string | null = null): boolean {
+    const fields = [encoding, target, value, key];
+    const insert =
+      'INSERT OR IGNORE INTO records (encoding, target, value, key) VALUES (?, ?, ?, ?)';
+    if (this.sql(insert).run(fields).changes === 1) return true;
+    this.sql('UPDATE records SET encoding = ?, target = ?, value = ? WHERE key = ?').run(fields);
     return false;
+  }
+
+  delete(key: string): void {
+    this.sql('DELETE FROM records WHERE key = ?').run(key);
   }
 
   count(): number {
@@ -113,5 +164,18 @@ export class Store {
 
   close(): void {
     this.db.close();
+  }
+
+  /** SQLite's own waiting would hold up the event loop. */
+  private unlessBusy(statements: string): boolean {
+    try {
+      this.db.exec(`PRAGMA busy_timeout = 0; ${statements}`);
+      return true;
+    } catch (error) {
+      if (sqliteCode(error).startsWith('SQLITE_BUSY')) return false;
+      throw error;
+    } finally {
+      this.db.exec(`PRAGMA busy_timeout = ${READ_PATIENCE_MS}`);
+    }
   }
 }

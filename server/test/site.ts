@@ -2,12 +2,14 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { connect, type Dataset } from '../../client/index.ts';
+import { Admin, connect, type Dataset } from '../../client/index.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
 import { importDataset, type ImportReport, type ImportRequest } from '../import/pipeline.ts';
 import { type RunningServer, serve, type ServeOptions } from '../serve.ts';
 import type { Records } from './random.ts';
 
+export const SCHEMES = ['spiral', 'pantheon'];
+export const TOKEN = 'token-for-tests';
 export const ABSENT = { found: false };
 export const found = (value: unknown) => ({ found: true, value });
 
@@ -34,6 +36,10 @@ export class Site {
 
   get url(): string {
     return this.server.url;
+  }
+
+  get admin(): Admin {
+    return new Admin(this.url, TOKEN);
   }
 
   route(path = ''): string {
@@ -75,7 +81,14 @@ export class Site {
 
   async serve(options: Partial<ServeOptions> = {}): Promise<RunningServer> {
     const log = (line: string) => void this.log.push(line);
-    const server = await serve({ data: this.data, port: 0, host: '127.0.0.1', log, ...options });
+    const server = await serve({
+      data: this.data,
+      port: 0,
+      host: '127.0.0.1',
+      adminToken: TOKEN,
+      log,
+      ...options,
+    });
     onTestFinished(() => server.close());
     return (this.server = server);
   }

@@ -1,0 +1,70 @@
+import { buffer } from 'node:stream/consumers';
+import { Command } from 'commander';
+import { Admin } from '../../client/admin.ts';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import type { Receipt } from '../../protocol/writes.ts';
+import { readBytes } from './carried-lookup.ts';
+import { adminToken, jsonOption } from './options.ts';
+import { print } from './output.ts';
+
+interface Flags {
+  file?: string;
+  jsonValue?: boolean;
+  json?: boolean;
+}
+
+function adminOf(url: string): Admin {
+  const token = adminToken();
+  if (token !== undefined) return new Admin(url, token);
+  throw new BlindfetchError(
+    'UNAUTHORIZED',
+    'Set BLINDFETCH_ADMIN_TOKEN to the token that the server was started with.',
+  );
+}
+
+async function valueOf(argument: string | undefined, { file, jsonValue }: Flags): Promise<unknown> {
+  if ((argument === undefined) === (file === undefined)) {
+    throw new BlindfetchError('INVALID_ARGUMENT', 'Give either a value or --file.');
+  }
+  const bytes =
+    file === '-' ? await buffer(process.stdin) : file === undefined ? file : readBytes(file);
+  try {
+    const text = argument ?? new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return jsonValue ? JSON.parse(text) : text;
+  } catch {
+    throw new BlindfetchError('INVALID_VALUE', `The value is not ${jsonValue ? 'JSON' : 'UTF-8'}.`);
+  }
+}
+
+function report(key: string, receipt: Receipt, flags: Flags, words: [string, string]): void {
+  const { epoch, records } = receipt;
+  const [existed = false] = receipt.existed;
+  if (flags.json) print(JSON.stringify({ key, existed, epoch, records }));
+  else print(`${key}: ${words[existed ? 0 : 1]} (epoch ${epoch})`);
+}
+
+function recordCommand(name: string, description: string): Command {
+  return new Command(name)
+    .description(`${description}, with the token in BLINDFETCH_ADMIN_TOKEN`)
+    .argument('<url>', "the server's URL")
+    .argument('<dataset>')
+    .argument('<key>')
+    .addOption(jsonOption());
+}
+
+export const putCommand = recordCommand('put', 'write a record')
+  .argument('[value]', 'text for kv; JSON, as `get --json` prints it, for other kinds')
+  .option('--file <path>', 'read the value from a file, or from stdin if it is -')
+  .option('--json-value', 'read a kv value as JSON, to write several columns')
+  .action(
+    async (url: string, name: string, key: string, text: string | undefined, flags: Flags) => {
+      const receipt = await adminOf(url).put(name, key, await valueOf(text, flags));
+      report(key, receipt, flags, ['replaced', 'added']);
+    },
+  );
+
+export const deleteCommand = recordCommand('delete', 'delete a record').action(
+  async (url: string, name: string, key: string, flags: Flags) => {
+    report(key, await adminOf(url).delete(name, key), flags, ['deleted', 'was not there']);
+  },
+);

@@ -1,0 +1,62 @@
+/** The routes under /api/v1 that take the operator's token. */
+import { type Request, type Response, Router } from 'express';
+import { formatBytes } from '../../protocol/bytes.ts';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Catalog } from '../catalog.ts';
+import { parseBatch, parsePut } from '../writes/changes.ts';
+import type { Bodies } from './body.ts';
+import { allowOnly } from './problems.ts';
+import { requireToken } from './token.ts';
+
+export function writesRouter(catalog: Catalog, bodies: Bodies, token: string | undefined): Router {
+  const router = Router();
+  const authorise = requireToken(token);
+
+  async function bodyOf(request: Request, response: Response): Promise<Uint8Array> {
+    if ((request.headers['content-encoding'] ?? 'identity') !== 'identity') {
+      throw new BlindfetchError('INVALID_ARGUMENT', 'Send the body with no Content-Encoding.');
+    }
+    const body = await bodies.read(request, response, LIMITS.writeBytes);
+    if (body.length <= LIMITS.writeBytes) return body;
+    throw new BlindfetchError(
+      'MESSAGE_TOO_LARGE',
+      `A write has at most ${LIMITS.writeBytes} bytes (${formatBytes(LIMITS.writeBytes)}).`,
+    );
+  }
+
+  router
+    .route('/admin')
+    .get(authorise, (_request, response) => {
+      response.json({ status: 'authorised' });
+    })
+    .all(allowOnly('GET'));
+
+  router
+    .route('/datasets/:name/records')
+    .post(authorise)
+    .post(async (request, response) => {
+      const changes = parseBatch(await bodyOf(request, response));
+      response.json(await catalog.write(request.params.name, changes));
+    })
+    .all(allowOnly('POST'));
+
+  // The key is the rest of the path, so its slashes need no escaping.
+  router
+    .route('/datasets/:name/records/*key')
+    .put(authorise)
+    .put(async (request, response) => {
+      const { name, key } = request.params;
+      const isJson = /^application\/([\w.-]+\+)?json\b/i.test(request.get('Content-Type') ?? '');
+      const change = parsePut(key.join('/'), await bodyOf(request, response), isJson);
+      response.json(await catalog.write(name, [change]));
+    })
+    .delete(authorise)
+    .delete(async (request, response) => {
+      const { name, key } = request.params;
+      response.json(await catalog.write(name, [{ key: key.join('/') }]));
+    })
+    .all(allowOnly('PUT, DELETE'));
+
+  return router;
+}

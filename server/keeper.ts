@@ -1,0 +1,179 @@
+/** Keeps one dataset's prepared table equal to its file, through imports and writes. */
+import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import type { Receipt } from '../protocol/writes.ts';
+import type { Engine } from './engine/engine.ts';
+import type { KeyCache } from './engine/key-cache.ts';
+import { type Epoch, LiveDataset, prepareEpoch } from './live-dataset.ts';
+import { writeFault } from './store/faults.ts';
+import { currentFile } from './store/folder.ts';
+import { LOCK_RETRY_MS, Store } from './store/store.ts';
+import type { RawChange } from './writes/changes.ts';
+import { WriteQueue } from './writes/queue.ts';
+import { stageWrites } from './writes/stage.ts';
+
+export type Log = (line: string) => void;
+
+export interface Surroundings {
+  data: string;
+  engine: Engine;
+  keyCache: KeyCache;
+  log: Log;
+}
+
+const LOCK_PATIENCE_MS = 60_000;
+/** A load may fail for a cause that passes, such as too little memory. */
+const RETRY_LOAD_MS = 30_000;
+
+/** The inode tells a file from a later one of the same name, since the first is held open. */
+function identify(file: string): string {
+  return `${file} ${statSync(file, { throwIfNoEntry: false })?.ino ?? 0}`;
+}
+
+export function unavailable(name: string): BlindfetchError {
+  return new BlindfetchError(
+    'DATASET_UNAVAILABLE',
+    `The dataset "${name}" could not be loaded. The server's log says why.`,
+  );
+}
+
+export class Keeper {
+  live: LiveDataset | undefined;
+  private readonly name: string;
+  private readonly around: Surroundings;
+  private readonly writes = new WriteQueue((group) => this.inOrder(() => this.commit(group)));
+  private source: { store: Store; identity: string } | undefined;
+  private failed: { identity: string; until: number } | undefined;
+  /** Loads and writes run one at a time. Lookups do not wait for them. */
+  private jobs: Promise<unknown> = Promise.resolve();
+  private closed = false;
+
+  constructor(name: string, around: Surroundings) {
+    this.name = name;
+    this.around = around;
+  }
+
+  /** Takes up a new import, a removal, or another server's writes. */
+  async refresh(): Promise<void> {
+    // A write does this for itself, and may be a long rebuild.
+    if (!this.writes.busy) await this.inOrder(() => this.follow());
+  }
+
+  /** Resolves once the changes are durable and lookups see them. */
+  write(changes: RawChange[]): Promise<Receipt> {
+    return this.writes.submit(changes);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.jobs;
+    this.drop();
+  }
+
+  private inOrder<T>(job: () => Promise<T>): Promise<T> {
+    const result = this.jobs.then(job);
+    this.jobs = result.catch(() => undefined);
+    return result;
+  }
+
+  private drop(): void {
+    this.live?.retire();
+    this.source?.store.close();
+    this.live = this.source = undefined;
+  }
+
+  private get file(): string | undefined {
+    return this.closed ? undefined : currentFile(this.around.data, this.name);
+  }
+
+  /** The store, while its file is the dataset. */
+  private get store(): Store | undefined {
+    const { file, source } = this;
+    return file !== undefined && identify(file) === source?.identity ? source.store : undefined;
+  }
+
+  private async follow(): Promise<void> {
+    const { file } = this;
+    if (file === undefined) {
+      this.drop();
+      return;
+    }
+    const identity = identify(file);
+    if (identity === this.failed?.identity && performance.now() < this.failed.until) return;
+    let store: Store | undefined;
+    try {
+      if (this.live && this.store?.epoch === this.live.manifest.epoch) return;
+      store = Store.open(file);
+      store.db.exec('BEGIN');
+      await this.load(store);
+      store.rollBack();
+      this.source?.store.close();
+      this.source = { store, identity };
+    } catch (error) {
+      store?.close();
+      this.failed = { identity, until: performance.now() + RETRY_LOAD_MS };
+      const outcome = this.live ? 'the old epoch keeps serving' : 'not served';
+      this.around.log(`${this.name}: ${outcome}. ${messageOf(error)}`);
+    }
+  }
+
+  private async load(store: Store): Promise<void> {
+    const { engine, keyCache, log } = this.around;
+    // The folder may have been renamed.
+    const manifest = { ...store.manifest, name: this.name };
+    const epoch = await prepareEpoch(store, manifest, engine);
+    if (this.live) await this.live.advance(epoch);
+    else this.live = new LiveDataset(epoch, engine, keyCache);
+    log(`${this.name}: epoch ${manifest.epoch}, ${manifest.records} records`);
+  }
+
+  /** Opens a write transaction on the dataset's file. Other servers and imports then wait. */
+  private async lock(): Promise<{ store: Store; live: LiveDataset }> {
+    const deadline = performance.now() + LOCK_PATIENCE_MS;
+    while (performance.now() < deadline) {
+      if (!this.store) await this.follow();
+      const { store, live } = this;
+      if (!store || !live) throw unavailable(this.name);
+      try {
+        if (store.tryDurable() && store.tryLock() && store === this.store) return { store, live };
+      } catch (error) {
+        if (store === this.store) throw writeFault(error);
+      }
+      store.rollBack();
+      await sleep(LOCK_RETRY_MS);
+    }
+    throw new BlindfetchError(
+      'OVERLOADED',
+      'Another process keeps this dataset locked. Nothing was written; try again shortly.',
+    );
+  }
+
+  private async commit(group: RawChange[][]): Promise<Receipt[]> {
+    const { engine, log } = this.around;
+    const { store, live } = await this.lock();
+    let next: Epoch | undefined;
+    let receipts: Receipt[];
+    try {
+      if (store.epoch !== live.manifest.epoch) await this.load(store);
+      ({ next, receipts } = await stageWrites(store, live.manifest, engine, group));
+      store.db.exec('COMMIT');
+    } catch (error) {
+      if (next && 'table' in next) next.table.release();
+      store.rollBack();
+      throw writeFault(error);
+    }
+    if (!next) return receipts;
+    try {
+      await live.advance(next);
+    } catch (error) {
+      // The write is durable, so it becomes visible by way of a new table.
+      log(`${this.name}: the table could not be patched. ${messageOf(error)}`);
+      this.drop();
+      await this.follow();
+    }
+    const { rows, rowBytes } = next.manifest.layout;
+    if ('table' in next) log(`${this.name}: rebuilt as ${rows} rows of ${rowBytes} bytes`);
+    return receipts;
+  }
+}

@@ -1,0 +1,26 @@
+import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
+
+export function sqliteCode(error: unknown): string {
+  const { code } = Object(error) as { code?: unknown };
+  return typeof code === 'string' ? code : '';
+}
+
+/** Names the failures of a write that the operator can cure. Any other passes unchanged. */
+export function writeFault(error: unknown): unknown {
+  const code = sqliteCode(error);
+  // A quota or a limit on file size shows as a failed write, and not as a full disk.
+  if (/^SQLITE_(FULL|IOERR_(WRITE|SHMSIZE))$/.test(code)) {
+    return new BlindfetchError(
+      'STORE_FULL',
+      `The server's disk is full or refuses to take more (${messageOf(error)}). Nothing was ` +
+        'written. Free some space, and write again.',
+    );
+  }
+  if (/^SQLITE_(READONLY|CANTOPEN)/.test(code)) {
+    return new BlindfetchError(
+      'READ_ONLY',
+      `The server may not change this dataset's files (${messageOf(error)}). Nothing was written.`,
+    );
+  }
+  return error;
+}

@@ -1,0 +1,104 @@
+/** Applies writes inside the store's open transaction, and works out the epoch that they make. */
+import { keyRulesFor } from '../../protocol/kinds/index.ts';
+import type { Manifest } from '../../protocol/manifest.ts';
+import { Encoding } from '../../protocol/rows.ts';
+import type { Receipt } from '../../protocol/writes.ts';
+import type { Engine } from '../engine/engine.ts';
+import { encodePatches } from '../engine/prepared-table.ts';
+import { specOf } from '../engine/schemes.ts';
+import { placerFor } from '../layout/placer.ts';
+import type { ChangedKeys } from '../layout/types.ts';
+import { type Epoch, prepareEpoch } from '../live-dataset.ts';
+import { Pace } from '../pace.ts';
+import type { Store, StoredValue } from '../store/store.ts';
+import { checkChange, type RawChange } from './changes.ts';
+
+class RecordEditor {
+  readonly changed = new Map<string, number | undefined>();
+  /** Records added, less those deleted. */
+  growth = 0;
+  private readonly store: Store;
+
+  constructor(store: Store) {
+    this.store = store;
+  }
+
+  /** Copies that aliases hold follow their target. Returns whether the key was there. */
+  put(key: string, value: StoredValue): boolean {
+    const existed = this.note(key);
+    this.store.put(key, value);
+    if (!existed) this.growth++;
+    for (const alias of this.store.aliasesOf(key)) {
+      if (alias.encoding === Encoding.alias) continue;
+      this.note(alias.key);
+      this.store.put(alias.key, value, key);
+    }
+    return existed;
+  }
+
+  /** Aliases go with their target. Returns whether the key was there. */
+  delete(key: string): boolean {
+    if (this.store.idOf(key) === undefined) return false;
+    for (const gone of [key, ...this.store.aliasesOf(key).map((alias) => alias.key)]) {
+      this.note(gone);
+      this.store.delete(gone);
+      this.growth--;
+    }
+    return true;
+  }
+
+  private note(key: string): boolean {
+    const id = this.store.idOf(key);
+    if (!this.changed.has(key)) this.changed.set(key, id);
+    return id !== undefined;
+  }
+}
+
+/** Patches the table where the records fit its layout, and builds another where they do not. */
+async function place(
+  store: Store,
+  previous: Manifest,
+  engine: Engine,
+  changed: ChangedKeys,
+): Promise<Epoch> {
+  const { scheme, kind, layout } = previous;
+  const placer = placerFor(scheme);
+  const update = await placer.update(store, previous, changed);
+  if (update) {
+    const manifest = { ...previous, layout: update.layout };
+    store.manifest = manifest;
+    const source = placer.rowSource(store, update.layout);
+    return { manifest, patches: await encodePatches(specOf(manifest), update.rows, source) };
+  }
+  const request = { scheme, rules: keyRulesFor(kind), indirect: layout.indirect, previous };
+  const manifest = { ...previous, ...(await placer.build(store, request)) };
+  store.manifest = manifest;
+  return prepareEpoch(store, manifest, engine);
+}
+
+/** There is no next epoch where nothing changes. */
+export async function stageWrites(
+  store: Store,
+  manifest: Manifest,
+  engine: Engine,
+  group: RawChange[][],
+): Promise<{ next: Epoch | undefined; receipts: Receipt[] }> {
+  const editor = new RecordEditor(store);
+  const pace = new Pace();
+  const outcomes: boolean[][] = [];
+  for (const changes of group) {
+    const existed: boolean[] = [];
+    for (const change of changes) {
+      const { key, value } = checkChange(manifest, change);
+      existed.push(value ? editor.put(key, value) : editor.delete(key));
+      if (pace.due) await pace.rest();
+    }
+    outcomes.push(existed);
+  }
+  const { changed, growth } = editor;
+  const epoch = manifest.epoch + Math.min(1, changed.size);
+  const counts = { epoch, records: manifest.records + growth };
+  const next =
+    changed.size > 0 ? await place(store, { ...manifest, ...counts }, engine, changed) : undefined;
+  return { next, receipts: outcomes.map((existed) => ({ ...counts, existed })) };
+}

@@ -1,0 +1,96 @@
+/** What each kind of dataset accepts as a value. */
+import * as z from 'zod/mini';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { isKind, type Kind } from '../../protocol/kinds/index.ts';
+import type {
+  BitcoinValue,
+  DnsValue,
+  KvValue,
+  WikipediaValue,
+} from '../../protocol/kinds/types.ts';
+import { membersOf, plainText, syntaxError } from '../importers/input/json-text.ts';
+
+const MAX_SATOSHIS = 21_000_000n * 100_000_000n;
+const DEFAULT_TTL = 3600;
+
+export function invalidValue(message: string): BlindfetchError {
+  return new BlindfetchError('INVALID_VALUE', message);
+}
+
+/** For kinds whose values are structured, text that starts as JSON is taken for JSON. */
+function unquote(json: string): string {
+  const text = plainText(json).trim();
+  if (!json.startsWith('"') || !/^(\[\s*)?\{\s*"/.test(text)) return json;
+  if (syntaxError(text) === undefined) return text;
+  throw invalidValue('The value starts as JSON does, but is not valid JSON.');
+}
+
+/** As in an import, nothing is retyped: a number keeps its spelling, as a string. */
+function readKv(json: string): KvValue {
+  if (json === 'null') throw invalidValue('The value is null. Write "", or delete the key.');
+  if (!json.startsWith('{')) return plainText(json);
+  return Object.fromEntries(membersOf(json).map(([name, text]) => [name, plainText(text)]));
+}
+
+const articleSchema = z.union([
+  z.string(),
+  z.object({ title: z.optional(z.string()), text: z.string() }),
+]);
+
+function readArticle(json: string, key: string): WikipediaValue {
+  const article = articleSchema.safeParse(JSON.parse(unquote(json))).data;
+  if (article === undefined) throw invalidValue('An article is text, or {"title": …, "text": …}.');
+  if (typeof article === 'string') return { title: key, text: article };
+  return { title: article.title ?? key, text: article.text };
+}
+
+const recordsSchema = z
+  .array(
+    z.object({
+      name: z.optional(z.string().check(z.minLength(1))),
+      type: z.string().check(z.regex(/^[a-z][a-z0-9-]{0,15}$/i)),
+      ttl: z.optional(z.int().check(z.gte(0), z.lt(2 ** 31))),
+      data: z.string().check(z.minLength(1)),
+    }),
+  )
+  .check(z.minLength(1));
+
+function readRecords(json: string, key: string): DnsValue {
+  const records = recordsSchema.safeParse([JSON.parse(unquote(json))].flat()).data;
+  if (!records) {
+    throw invalidValue(
+      'A DNS value is a list of records, as in [{"type": "A", "ttl": 300, "data": "192.0.2.1"}].',
+    );
+  }
+  return records.map(({ name = key, type, ttl = DEFAULT_TTL, data }) => ({
+    name: name.toLowerCase().replace(/\.?$/, '.'),
+    type: type.toUpperCase(),
+    ttl,
+    data,
+  }));
+}
+
+function readBalance(json: string): BitcoinValue {
+  const object = unquote(json);
+  const amount = object.startsWith('{') ? new Map(membersOf(object)).get('satoshis') : undefined;
+  const digits = plainText(amount ?? '""');
+  if (/^\d{1,20}$/.test(digits) && BigInt(digits) <= MAX_SATOSHIS) {
+    return { satoshis: String(BigInt(digits)) };
+  }
+  throw invalidValue(
+    'A balance names its unit, as in {"satoshis": "5000"}: a whole number, up to 21 million bitcoins.',
+  );
+}
+
+const READERS: Record<Kind, (json: string, key: string) => unknown> = {
+  kv: readKv,
+  wikipedia: readArticle,
+  dns: readRecords,
+  bitcoin: readBalance,
+};
+
+/** The value that lookups of `key` will return. `json` is valid, with no space around it. */
+export function readValue(kind: string, key: string, json: string): unknown {
+  if (isKind(kind)) return READERS[kind](json, key);
+  throw invalidValue(`This release cannot write to a dataset of the kind "${kind}".`);
+}
