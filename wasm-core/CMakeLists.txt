@@ -20,7 +20,9 @@ set(SHARED_SOURCES
   base/pages.cpp
   bgv/context.cpp bgv/messages.cpp
   kernels/dispatch.cpp kernels/portable.cpp kernels/portable_wide.cpp
-  pantheon/params.cpp
+  kernels/portable_bytes.cpp
+  doublepir/params.cpp lwe/lwe.cpp matrix/grid.cpp packed/noise.cpp packed/params.cpp
+  packed/torus.cpp pantheon/params.cpp simple/params.cpp
   rns/ring.cpp
   random/samplers.cpp random/stream.cpp
   ring/ntt_table.cpp ring/poly.cpp
@@ -28,7 +30,8 @@ set(SHARED_SOURCES
   scheme/parameters.cpp
   spiral/noise.cpp spiral/params.cpp)
 set(CLIENT_SOURCES
-  bgv/secret_key.cpp bgv/spectrum.cpp pantheon/client.cpp rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp)
+  bgv/secret_key.cpp bgv/spectrum.cpp doublepir/client.cpp lwe/secret.cpp packed/client.cpp
+  simple/client.cpp pantheon/client.cpp rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp)
 
 if(EMSCRIPTEN)
   add_compile_options(-fno-exceptions -fno-rtti -mbulk-memory)
@@ -70,8 +73,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${FLAGS}")
   endmacro()
   set(AVX512 -mavx512f -mavx512dq -mavx512bw -mavx512vl)
-  add_kernels("-mavx2;-mfma" kernels/avx2.cpp kernels/avx2_wide.cpp)
-  add_kernels("${AVX512}" kernels/avx512.cpp kernels/avx512_wide.cpp)
+  add_kernels("-mavx2;-mfma" kernels/avx2.cpp kernels/avx2_bytes.cpp kernels/avx2_wide.cpp)
+  add_kernels("${AVX512}" kernels/avx512.cpp kernels/avx512_bytes.cpp kernels/avx512_wide.cpp)
+  add_kernels("${AVX512};-mavx512vnni" kernels/vnni_bytes.cpp)
   add_kernels("${AVX512};-mavx512ifma" kernels/ifma_wide.cpp)
 endif()
 
@@ -81,6 +85,9 @@ add_library(client STATIC EXCLUDE_FROM_ALL ${CLIENT_SOURCES})
 target_link_libraries(client shared)
 add_library(server STATIC
   base/thread_pool.cpp bench/read_speed.cpp
+  bench/blank_table.cpp scheme/image.cpp
+  doublepir/server.cpp lwe/hinted_matrix.cpp matrix/byte_matrix.cpp simple/server.cpp
+  packed/compiler.cpp packed/masks.cpp packed/server.cpp
   bgv/evaluator.cpp rns/conversion.cpp
   pantheon/equality.cpp pantheon/noise.cpp pantheon/partition.cpp pantheon/retrieval.cpp
   pantheon/server.cpp

@@ -28,6 +28,24 @@ constexpr T ceil_div(T a, T b) {
   return (a + b - 1) / b;
 }
 
+template <class T>
+constexpr T round_up(T a, T unit) {
+  return ceil_div(a, unit) * unit;
+}
+
+template <class T>
+ByteView bytes_of(const T* data, size_t count) {
+  return {reinterpret_cast<const u8*>(data), count * sizeof(T)};
+}
+
+inline std::vector<u32> words_of(ByteView bytes) {
+  std::vector<u32> words(bytes.size() / sizeof(u32));
+  std::memcpy(words.data(), bytes.data(), words.size() * sizeof(u32));
+  return words;
+}
+
+inline void append(Bytes& to, ByteView more) { to.insert(to.end(), more.begin(), more.end()); }
+
 constexpr u64 low_mask(unsigned bits) { return (u64{1} << bits) - 1; }
 
 // Writes `value(i)` for each i < count. Values are below 2^bits, bits <= 56, and count * bits is a

@@ -35,6 +35,7 @@ class PageArray {
   size_t size() const { return size_; }
   T* data() const { return static_cast<T*>(pages_.data()); }
   std::span<T> span() const { return {data(), size_}; }
+  std::span<u8> bytes() const { return {static_cast<u8*>(pages_.data()), size_ * sizeof(T)}; }
   T& operator[](size_t index) const {
     assert(index < size_);
     return data()[index];

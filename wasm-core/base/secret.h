@@ -58,15 +58,26 @@ inline u64 opaque(u64 value) {
   return value;
 }
 
-inline u64 mask_if_bit(u64 bit) { return opaque(0 - (bit & 1)); }
+inline u64 mask_if_bit(u64 bit) { return opaque(0 - (opaque(bit) & 1)); }
 
 inline u64 mask_if_equal(u64 a, u64 b) {
   const u64 difference = a ^ b;
-  return ~mask_if_bit((difference | (0 - difference)) >> 63);
+  return ~mask_if_bit(opaque(difference | (0 - difference)) >> 63);
 }
 
 // Both operands are below 2^63.
-inline u64 mask_if_less(u64 a, u64 b) { return mask_if_bit((a - b) >> 63); }
+inline u64 mask_if_less(u64 a, u64 b) { return mask_if_bit(opaque(a - b) >> 63); }
+
+// Record `wanted` of those that fill `records`. It reads them all.
+inline Bytes select_secret(ByteView records, size_t record_bytes, u64 wanted) {
+  Bytes record(record_bytes);
+  for (size_t i = 0; i < records.size() / record_bytes; ++i) {
+    const auto mask = static_cast<u8>(mask_if_equal(i, wanted));
+    const u8* from = records.data() + i * record_bytes;
+    for (size_t byte = 0; byte < record_bytes; ++byte) record[byte] |= from[byte] & mask;
+  }
+  return record;
+}
 
 struct Division {
   u64 quotient;

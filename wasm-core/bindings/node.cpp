@@ -1,9 +1,11 @@
 // The addon's whole interface, which server/engine/addon.ts describes.
 #include <shared_mutex>
 
+#include "bench/blank_table.h"
 #include "bench/read_speed.h"
 #include "bindings/node_support.h"
 #include "kernels/dispatch.h"
+#include "scheme/image.h"
 #include "scheme/server.h"
 
 namespace blindfetch::node {
@@ -54,12 +56,14 @@ Napi::Value describe(Info info) {
   set("queryBytes", costs.query_bytes);
   set("responseBytes", costs.response_bytes);
   set("memoryBytes", costs.memory_bytes);
+  set("threadMemoryBytes", costs.thread_memory_bytes);
   set("keyMemoryBytes", costs.key_memory_bytes);
   set("rowUnit", costs.row_unit);
   set("writeUnit", costs.write_unit);
   set("rowsUnit", costs.rows_unit);
   set("tagBytes", costs.tag_bytes);
   set("span", costs.span);
+  set("work", costs.work);
   set("securityBits", costs.security_bits);
   set("log2Failure", costs.log2_failure);
   return object;
@@ -84,30 +88,55 @@ Napi::Value write_rows(Info info) {
   const auto guarded = from_handle<GuardedTable>(info[0]);
   return run_async<Done>(
       info[2].As<Napi::Object>(),
-      [guarded, first_row = whole_number(info[1]), rows = bytes_of(info[2])] {
+      [guarded, first_row = whole_number(info[1]), rows = buffer_of(info[2])] {
         const std::unique_lock lock(guarded->mutex);
         return guarded->table->write(first_row, rows, *guarded->pool);
       },
       [](Napi::Env env, Done&) { return env.Undefined(); });
 }
 
-Napi::Value commit(Info info) {
+// Runs `work` on the table alone, off the event loop, and resolves with the bytes that it returns.
+Napi::Value exclusively(Info info, const std::function<Result<Bytes>(GuardedTable&)>& work) {
   const auto guarded = from_handle<GuardedTable>(info[0]);
-  return run_async<Done>(
+  return run_async<Bytes>(
       Napi::Object::New(info.Env()),
-      [guarded]() -> Status {
+      [guarded, work] {
         const std::unique_lock lock(guarded->mutex);
-        guarded->table->commit(*guarded->pool);
-        return Done{};
+        return work(*guarded);
       },
-      [](Napi::Env env, Done&) { return env.Undefined(); });
+      [](Napi::Env env, Bytes& bytes) { return hand_over(env, std::move(bytes)); });
+}
+
+Napi::Value commit(Info info) {
+  return exclusively(info,
+                     [](GuardedTable& guarded) { return guarded.table->commit(*guarded.pool); });
+}
+
+// readHint(table, offset, length) resolves with a copy of that much of the hint as there is.
+Napi::Value read_hint(Info info) {
+  return exclusively(info, [offset = whole_number(info[1]),
+                            length = whole_number(info[2])](GuardedTable& guarded) {
+    const ByteView hint = guarded.table->hint();
+    const ByteView rest = hint.subspan(std::min<u64>(offset, hint.size()));
+    return Bytes(rest.data(), rest.data() + std::min<u64>(length, rest.size()));
+  });
+}
+
+template <Status (*Action)(Table&, int)>
+Napi::Value with_image_file(Info info) {
+  return exclusively(
+      info,
+      [file = info[1].As<Napi::Number>().Int32Value()](GuardedTable& guarded) -> Result<Bytes> {
+        if (const Status status = Action(*guarded.table, file); !status) return status.error();
+        return Bytes{};
+      });
 }
 
 Napi::Value load_keys(Info info) {
   const auto guarded = from_handle<GuardedTable>(info[0]);
   return run_async<std::unique_ptr<StoredKeys>>(
       info[1].As<Napi::Object>(),
-      [guarded, upload = bytes_of(info[1])] { return guarded->table->load_keys(upload); },
+      [guarded, upload = buffer_of(info[1])] { return guarded->table->load_keys(upload); },
       [](Napi::Env env, std::unique_ptr<StoredKeys>& keys) {
         return make_handle<StoredKeys>(env, std::move(keys));
       });
@@ -124,7 +153,7 @@ Napi::Value answer(Info info) {
     const auto item = list.Get(i).As<Napi::Object>();
     const Napi::Value handle = item.Get("keys");
     keys.push_back(handle.IsUndefined() ? nullptr : from_handle<StoredKeys>(handle));
-    batch.push_back({keys.back().get(), bytes_of(item.Get("query"))});
+    batch.push_back({keys.back().get(), buffer_of(item.Get("query"))});
   }
   return run_async<Replies>(
       list,
@@ -151,6 +180,21 @@ Napi::Value read_ms(Info info) {
       [](Napi::Env env, double& ms) { return Napi::Number::New(env, ms); });
 }
 
+Napi::Value blank_ms(Info info) {
+  return run_async<double>(
+      Napi::Object::New(info.Env()),
+      [scheme = &scheme_of(info), shape = shape_of(info), parameters = parameters_of(info)] {
+        return blank_answer_ms(*scheme, shape, parameters);
+      },
+      [](Napi::Env env, double& ms) { return Napi::Number::New(env, ms); });
+}
+
+Napi::Value scheme_names(Info info) {
+  auto names = Napi::Array::New(info.Env());
+  for (const ServerScheme& scheme : server_schemes()) names.Set(names.Length(), scheme.name);
+  return names;
+}
+
 Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports.Set("isa", Napi::Function::New(env, isa));
   exports.Set("capIsa", Napi::Function::New(env, cap_isa));
@@ -160,6 +204,11 @@ Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports.Set("openTable", Napi::Function::New(env, open_table));
   exports.Set("writeRows", Napi::Function::New(env, write_rows));
   exports.Set("commit", Napi::Function::New(env, commit));
+  exports.Set("readHint", Napi::Function::New(env, read_hint));
+  exports.Set("saveImage", Napi::Function::New(env, with_image_file<save_image>));
+  exports.Set("loadImage", Napi::Function::New(env, with_image_file<load_image>));
+  exports.Set("blankMs", Napi::Function::New(env, blank_ms));
+  exports.Set("schemes", Napi::Function::New(env, scheme_names));
   exports.Set("loadKeys", Napi::Function::New(env, load_keys));
   exports.Set("answer", Napi::Function::New(env, answer));
   exports.Set("release", Napi::Function::New(env, release));

@@ -22,6 +22,14 @@ inline Napi::Value to_js(Napi::Env env, const Bytes& bytes) {
   return Napi::Buffer<u8>::Copy(env, bytes.data(), bytes.size());
 }
 
+// As to_js, without the copy.
+inline Napi::Value hand_over(Napi::Env env, Bytes bytes) {
+  if (bytes.empty()) return Napi::Buffer<u8>::New(env, 0);
+  auto* kept = new Bytes(std::move(bytes));
+  return Napi::Buffer<u8>::NewOrCopy(env, kept->data(), kept->size(),
+                                     [kept](Napi::Env, u8*) { delete kept; });
+}
+
 inline Error out_of_memory() { return {"OUT_OF_MEMORY", "The system has no memory left."}; }
 
 template <class T>
@@ -30,7 +38,7 @@ T unwrap(Napi::Env env, Result<T> result) {
   return std::move(*result);
 }
 
-inline ByteView bytes_of(const Napi::Value& value) {
+inline ByteView buffer_of(const Napi::Value& value) {
   const auto array = value.As<Napi::Uint8Array>();
   return {array.Data(), array.ByteLength()};
 }

@@ -87,6 +87,13 @@ EXPORT("restoreSecret") int wasm_restore_secret(const u8* saved, size_t size) {
   return finish(client->restore_secret({saved, size}));
 }
 
+// The caller reads and writes the hint in place, since it may be a large part of the memory.
+EXPORT("hintData") u8* wasm_hint_data() { return client->hint().data(); }
+
+EXPORT("updateHint") int wasm_update_hint(const u8* delta, size_t size) {
+  return finish(client->update_hint({delta, size}));
+}
+
 EXPORT("query") int wasm_query(u64 selector) {
   Stream random;
   auto query = client->query(selector, random);

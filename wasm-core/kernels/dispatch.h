@@ -12,12 +12,15 @@ namespace blindfetch {
 std::vector<const Kernels*> supported_kernels();
 
 std::vector<const WideKernels*> supported_wide_kernels();
+std::vector<const ByteKernels*> supported_byte_kernels();
 
 // The sets in use: the fastest, unless capped.
 const Kernels& kernels();
 const WideKernels& wide_kernels();
+const ByteKernels& byte_kernels();
 
-// Uses the fastest supported set up to `isa`: portable, avx2, or avx512 with its extensions.
+// Uses the fastest supported sets up to `isa`: portable, avx2, avx512-plain (without VNNI and IFMA)
+// or avx512.
 Status cap_kernels(std::string_view isa);
 
 }  // namespace blindfetch

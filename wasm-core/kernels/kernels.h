@@ -82,8 +82,8 @@ struct Kernels {
   void (*ntt_inverse)(u32* x, const NttPlan& plan);
   void (*add)(u32* out, const u32* a, const u32* b, size_t n, u32 q);
   void (*subtract)(u32* out, const u32* a, const u32* b, size_t n, u32 q);
-  // out = addend + sum over i < count of x_i * y_i, slot by slot. `addend` may be null; count <
-  // 256.
+  // out = addend + sum over i < count of x_i * y_i, slot by slot. `addend` may be null. count is
+  // below 256; where it is 1, x may hold any words.
   void (*dot)(u32* out, const u32* addend, Strided x, Strided y, size_t count, size_t n,
               const Prime& prime);
   // out[i] = in[source[i]], where each aligned run of 8 or 16 outputs draws on one aligned run.
@@ -93,6 +93,13 @@ struct Kernels {
   // sums[column][2][16] += table[column][group][packed] . query[group * 8][2][16].
   void (*scan)(u32* sums, const u32* table, const u32* query, size_t groups, size_t columns,
                const Prime& prime);
+
+  // Modulo 2^32: the sum of a[i] * b[i]; and out += factor * x.
+  u32 (*dot_words)(const u32* a, const u32* b, size_t n);
+  void (*add_scaled)(u32* out, const u32* x, u32 factor, size_t n);
+  // Swaps rows [16 * stripe, 16 * stripe + 16) of an n x n matrix, from the diagonal on, with those
+  // columns. All stripes together transpose it.
+  void (*transpose)(u32* matrix, size_t n, size_t stride, size_t stripe);
 
   // Sixteen ChaCha20 blocks from `state`, whose word 12 counts. Word w of block b is out[16w + b].
   void (*chacha20)(u32* out, const u32* state);
@@ -145,6 +152,21 @@ struct WideKernels {
   void (*round_sum)(u64* out, const u64* const* x, const u32* bits, size_t count, size_t n);
 };
 
+// A matrix of signed bytes is stored in tiles of 16 columns. A tile is a run of quads: for each
+// column, a word that holds four rows.
+constexpr size_t kTileColumns = 16;
+constexpr size_t kByteStreams = 4;
+
+struct ByteKernels {
+  const char* name;
+
+  // Rearranges a vector for this set's `multiply`. n is a multiple of 4.
+  void (*spread)(u32* out, const u32* vector, size_t n);
+  // For each of kByteStreams tiles, which are read side by side: sums += the vector times the tile,
+  // modulo 2^32.
+  void (*multiply)(u32* const* sums, const u32* const* tiles, size_t quads, const u32* spread);
+};
+
 extern const Kernels kPortableKernels;
 extern const Kernels kAvx2Kernels;
 extern const Kernels kAvx512Kernels;
@@ -155,5 +177,10 @@ extern const WideKernels kAvx2WideKernels;
 extern const WideKernels kAvx512WideKernels;
 extern const WideKernels kIfmaWideKernels;
 extern const WideKernels kSimd128WideKernels;
+
+extern const ByteKernels kPortableByteKernels;
+extern const ByteKernels kAvx2ByteKernels;
+extern const ByteKernels kAvx512ByteKernels;
+extern const ByteKernels kVnniByteKernels;
 
 }  // namespace blindfetch

@@ -1,5 +1,6 @@
 // The plain loops, which define what every kernel returns.
 #include <bit>
+#include <utility>
 
 #include "kernels/kernels.h"
 #include "kernels/scalar.h"
@@ -102,6 +103,24 @@ void scan(u32* sums, const u32* table, const u32* query, size_t groups, size_t c
   }
 }
 
+u32 dot_words(const u32* a, const u32* b, size_t n) {
+  u32 sum = 0;
+  for (size_t i = 0; i < n; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+void add_scaled(u32* out, const u32* x, u32 factor, size_t n) {
+  for (size_t i = 0; i < n; ++i) out[i] += factor * x[i];
+}
+
+void transpose(u32* matrix, size_t n, size_t stride, size_t stripe) {
+  for (size_t column = 16 * stripe; column < n; ++column) {
+    for (size_t row = 16 * stripe; row < 16 * stripe + 16 && row < column; ++row) {
+      std::swap(matrix[row * stride + column], matrix[column * stride + row]);
+    }
+  }
+}
+
 void quarter_round(u32& a, u32& b, u32& c, u32& d) {
   d = std::rotl(d ^ (a += b), 16);
   b = std::rotl(b ^ (c += d), 12);
@@ -156,7 +175,8 @@ u32 read(const u32* data, size_t n, size_t streams) {
 
 }  // namespace
 
-const Kernels kPortableKernels{"portable", ntt_forward, ntt_inverse, add,      subtract, dot,
-                               permute,    decompose,   scan,        chacha20, gaussian, read};
+const Kernels kPortableKernels{"portable", ntt_forward, ntt_inverse, add,      subtract,
+                               dot,        permute,     decompose,   scan,     dot_words,
+                               add_scaled, transpose,   chacha20,    gaussian, read};
 
 }  // namespace blindfetch

@@ -84,7 +84,7 @@ class PantheonClient final : public Client {
     const size_t expected = costs().response_bytes;
     if (reply.size() != expected) return wrong_size("reply", reply.size(), expected);
     const size_t row_bytes = p_.shape.row_bytes;
-    Bytes rows(p_.span * row_bytes);
+    SecretArray<u8> rows(p_.span * row_bytes);
     Run run;
     u32 any = 0;
     const u8* at = reply.data();
@@ -104,8 +104,7 @@ class PantheonClient final : public Client {
     // The length is the caller's own result. Only a reply of all zeros means absent: rubbish gives
     // at least one row, which then fails the caller's check.
     const size_t length = any == 0 ? 0 : std::clamp<u64>(run.length, 1, p_.span);
-    rows.resize(length * row_bytes);
-    return rows;
+    return Bytes(rows.data(), rows.data() + length * row_bytes);
   }
 
  private:
@@ -129,9 +128,7 @@ class PantheonClient final : public Client {
 }  // namespace
 
 Result<std::unique_ptr<Client>> open_client(const Shape& shape, const Parameters& parameters) {
-  const auto params = Params::validate(shape, parameters);
-  if (!params) return params.error();
-  return std::unique_ptr<Client>(std::make_unique<PantheonClient>(*params));
+  return make_from<Client, PantheonClient>(Params::validate(shape, parameters));
 }
 
 }  // namespace blindfetch::pantheon

@@ -18,6 +18,8 @@ class Partition {
   // Each row is its tag, then its bytes.
   void write(size_t first_slot, ByteView rows, ThreadPool& pool);
   void close(ThreadPool& pool);
+  std::span<u8> image() { return words_.bytes(); }
+  void adopt_image() { state_ = State::kEncoded; }
   bool is_open() const { return state_ == State::kSlots; }
 
   // Centred coefficients. Slot i holds limb (i + rotation) % 4 of its row's tag.

@@ -44,8 +44,19 @@ class PantheonTable final : public Table {
     return Done{};
   }
 
-  void commit(ThreadPool& pool) override {
+  Result<Bytes> commit(ThreadPool& pool) override {
     for (Partition& partition : partitions_) partition.close(pool);
+    return Bytes{};
+  }
+
+  std::vector<std::span<u8>> image() override {
+    std::vector<std::span<u8>> regions;
+    for (Partition& partition : partitions_) regions.push_back(partition.image());
+    return regions;
+  }
+
+  void adopt_image() override {
+    for (Partition& partition : partitions_) partition.adopt_image();
   }
 
   Result<std::unique_ptr<StoredKeys>> load_keys(ByteView upload) const override {
@@ -106,21 +117,26 @@ class PantheonTable final : public Table {
 Result<Costs> describe(const Shape& shape, const Parameters& parameters) {
   const auto p = Params::validate(shape, parameters);
   if (!p) return p.error();
-  // The roots, the expanded query, the matcher's three ciphertexts, and the retrieval's.
-  const u64 limbs = 2 * (kSetting.primes.size() + (kTagLimbs + 3) * kSetting.levels +
-                         (p->baby_steps + GiantSums::count(*p)) * kRetrievalLevel);
+  const auto pairs = [](u64 levels) { return rns::Limbs::bytes(2 * levels, kSlots); };
+  const u64 matcher = pairs(3 * kSetting.levels + p->baby_steps * kRetrievalLevel) +
+                      bgv::Evaluator::memory_bytes(kSetting);
+  // The roots, the expanded query, and the giant steps' sums.
+  const u64 shared = pairs(kSetting.primes.size() + kTagLimbs * kSetting.levels +
+                           GiantSums::count(*p) * kRetrievalLevel);
   Costs costs = p->costs();
-  costs.memory_bytes = p->partitions * Partition::memory_bytes(*p) +
-                       rns::Limbs::bytes(limbs, kSlots) + bgv::Evaluator::memory_bytes(kSetting);
+  costs.memory_bytes = p->partitions * Partition::memory_bytes(*p) + shared + matcher;
+  costs.thread_memory_bytes = p->partitions > 1 ? matcher : 0;
   costs.key_memory_bytes = Keys::memory_bytes();
+  const double partition_ms =
+      130 + static_cast<double>(p->baby_steps - 1) + 0.03 * static_cast<double>(p->columns);
+  costs.work = 35 + static_cast<double>(p->partitions) * partition_ms +
+               static_cast<double>(GiantSums::count(*p));
   costs.log2_failure = noise::log2_failure(*p);
   return costs;
 }
 
 Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parameters) {
-  const auto params = Params::validate(shape, parameters);
-  if (!params) return params.error();
-  return std::unique_ptr<Table>(std::make_unique<PantheonTable>(*params));
+  return make_from<Table, PantheonTable>(Params::validate(shape, parameters));
 }
 
 }  // namespace

@@ -72,6 +72,21 @@ void sample_ternary(i32* out, size_t n, Stream& stream) {
   wipe(words, sizeof words);
 }
 
+void sample_binomial(i32* out, size_t n, Stream& stream) {
+  assert(n % (8 * kStreamWords) == 0);
+  alignas(64) u32 words[kStreamWords];
+  for (size_t at = 0; at < n; at += kStreamWords) {
+    const size_t nibble = at / kStreamWords % 8;
+    if (nibble == 0) stream.fill(words, kStreamWords);
+    for (size_t i = 0; i < kStreamWords; ++i) {
+      const u32 bits = words[i] >> (4 * nibble);
+      out[at + i] =
+          static_cast<i32>((bits & 1) + (bits >> 1 & 1) + (bits >> 2 & 1) + (bits >> 3 & 1)) - 2;
+    }
+  }
+  wipe(words, sizeof words);
+}
+
 void sample_uniform(u32* out, size_t n, u32 q, Stream& stream) { sample_below(out, n, q, stream); }
 
 void sample_uniform(u64* out, size_t n, u64 q, Stream& stream) { sample_below(out, n, q, stream); }

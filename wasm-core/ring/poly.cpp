@@ -33,9 +33,15 @@ void small_to_ntt(NttPoly& out, const i32* coefficients) {
 }
 
 void multiply(NttPoly& out, const NttPoly& a, const NttPoly& b, const NttPoly* addend) {
+  dot(out, {&a, 1}, {&b, 1}, addend);
+}
+
+void dot(NttPoly& out, std::span<const NttPoly> a, std::span<const NttPoly> b,
+         const NttPoly* addend) {
   for (size_t p = 0; p < 2; ++p) {
-    kernels().dot(out.mod(p), addend != nullptr ? addend->mod(p) : nullptr, {a.mod(p), 0},
-                  {b.mod(p), 0}, 1, kDegree, kPrimes[p]);
+    kernels().dot(out.mod(p), addend != nullptr ? addend->mod(p) : nullptr,
+                  {a[0].mod(p), kPolyWords}, {b[0].mod(p), kPolyWords}, a.size(), kDegree,
+                  kPrimes[p]);
   }
 }
 

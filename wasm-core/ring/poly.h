@@ -64,6 +64,10 @@ void subtract(Poly<F>& out, const Poly<F>& a, const Poly<F>& b) {
 // out = a * b + addend, where there is one.
 void multiply(NttPoly& out, const NttPoly& a, const NttPoly& b, const NttPoly* addend = nullptr);
 
+// out = the sum of a[i] * b[i].
+void dot(NttPoly& out, std::span<const NttPoly> a, std::span<const NttPoly> b,
+         const NttPoly* addend = nullptr);
+
 // The transform of a constant: the same value in every slot.
 void set_constant(NttPoly& out, const Scalar& value);
 

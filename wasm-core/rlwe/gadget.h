@@ -18,7 +18,7 @@ struct Gadget {
   constexpr u64 weight(u32 digit) const { return u64{1} << (dropped() + digit * bits); }
   constexpr bool valid() const {
     return digits >= 1 && digits <= kMaxDigits && bits >= 2 && bits <= kMaxBits &&
-           (digits - 1) * bits < kModulusBits - 1;
+           (digits - 1) * bits < kModulusBits - 1 && digits * bits < 64;
   }
 };
 

@@ -62,10 +62,7 @@ void SeededWriter::encode(const NttPoly& message, u64 weight) {
   secrets[1] = message;
   sample_gaussian(noise.data(), kDegree, random_);
   small_to_ntt(body, noise.data());
-  for (size_t p = 0; p < 2; ++p) {
-    kernels().dot(body.mod(p), body.mod(p), {factors[0].mod(p), kPolyWords},
-                  {secrets[0].mod(p), kPolyWords}, 2, kDegree, kPrimes[p]);
-  }
+  dot(body, factors, secrets, &body);
   write_poly(out_.data() + seeded_bytes(written_++), body);
 }
 

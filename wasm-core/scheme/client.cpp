@@ -1,7 +1,10 @@
 // The register of clients.
 #include "scheme/client.h"
 
+#include "doublepir/client.h"
+#include "packed/client.h"
 #include "pantheon/client.h"
+#include "simple/client.h"
 #include "spiral/client.h"
 
 namespace blindfetch {
@@ -10,6 +13,9 @@ Result<std::unique_ptr<Client>> open_client(std::string_view scheme, const Shape
                                             const Parameters& parameters) {
   if (scheme == "spiral") return spiral::open_client(shape, parameters);
   if (scheme == "pantheon") return pantheon::open_client(shape, parameters);
+  if (scheme == "packed") return packed::open_client(shape, parameters);
+  if (scheme == "simple") return simple::open_client(shape, parameters);
+  if (scheme == "double") return doublepir::open_client(shape, parameters);
   return Error{"UNSUPPORTED", "This client has no scheme named \"" + std::string(scheme) +
                                   "\"; a newer release may have it."};
 }

@@ -28,9 +28,11 @@ class Client {
   virtual Bytes save_secret() const = 0;
   virtual Status restore_secret(ByteView saved) = 0;
 
-  // Takes the table's hint. A scheme that has one overrides this.
-  virtual Status set_hint(ByteView hint) {
-    if (!hint.empty()) return wrong_size("hint", hint.size(), 0);
+  // Where the caller puts the table's hint before it decodes, if the scheme has one.
+  virtual std::span<u8> hint() { return {}; }
+  // Takes what Table::commit returned, or several of those joined.
+  virtual Status update_hint(ByteView delta) {
+    if (!delta.empty()) return wrong_size("hint's delta", delta.size(), 0);
     return Done{};
   }
 
@@ -39,6 +41,17 @@ class Client {
   // A reply of the right size always decodes, and the caller checks what is in it. It gives a row,
   // or the run of rows under a digest: none where that digest is absent.
   virtual Result<Bytes> decode(ByteView state, ByteView reply) const = 0;
+};
+
+// A scheme that draws a fresh secret for each query, and so has no keys to make, keep or upload.
+class KeylessClient : public Client {
+ public:
+  Bytes make_keys(Stream& /*random*/, const Progress& /*progress*/) final { return {}; }
+  Bytes save_secret() const final { return {}; }
+  Status restore_secret(ByteView saved) final {
+    if (!saved.empty()) return wrong_size("saved secret", saved.size(), 0);
+    return Done{};
+  }
 };
 
 inline Error no_secret() { return {"INVALID_ARGUMENT", "Make or restore the keys first."}; }

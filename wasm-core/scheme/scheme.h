@@ -1,6 +1,8 @@
 // What both halves of every scheme share.
 #pragma once
 
+#include <memory>
+
 #include "scheme/parameters.h"
 
 namespace blindfetch {
@@ -25,6 +27,13 @@ inline Status check_shape(const Shape& shape) {
   return Done{};
 }
 
+// A Derived made from checked parameters, or the reason that they were refused.
+template <class Base, class Derived, class Params>
+Result<std::unique_ptr<Base>> make_from(Result<Params> params) {
+  if (!params) return params.error();
+  return std::unique_ptr<Base>(std::make_unique<Derived>(std::move(*params)));
+}
+
 // What follows from a shape and checked parameters. A size of zero means that there is no such
 // message: no keys to store, or no hint to download.
 struct Costs {
@@ -32,13 +41,16 @@ struct Costs {
   u64 hint_bytes = 0;
   u64 query_bytes = 0;
   u64 response_bytes = 0;
-  u64 memory_bytes = 0;      // The prepared table and one answer's working memory.
-  u64 key_memory_bytes = 0;  // One client's keys on the server.
-  u64 row_unit = 0;          // Rows of a multiple of this size waste nothing.
-  u64 write_unit = 0;        // Rows are written in aligned runs of this many.
-  u64 rows_unit = 1;         // Tables of a multiple of this many rows waste nothing.
-  u64 tag_bytes = 0;         // In a write, each row follows its key's digest: zero for no key.
-  u64 span = 1;              // The longest run of rows that one query returns.
+  u64 memory_bytes = 0;         // The prepared table and one answer's working memory.
+  u64 thread_memory_bytes = 0;  // What each further thread adds.
+  u64 key_memory_bytes = 0;     // One client's keys on the server.
+  u64 row_unit = 0;             // Rows of a multiple of this size waste nothing.
+  u64 write_unit = 0;           // Rows are written in aligned runs of this many.
+  u64 rows_unit = 1;            // Tables of a multiple of this many rows waste nothing.
+  u64 tag_bytes = 0;            // In a write, each row follows its key's digest: zero for no key.
+  u64 span = 1;                 // The longest run of rows that one query returns.
+  // One answer's milliseconds on a nominal core. Only its ratios between shapes mean much.
+  double work = 0;
   double security_bits = 0;
   double log2_failure = 0;
 };

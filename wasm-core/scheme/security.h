@@ -8,13 +8,14 @@ namespace blindfetch {
 constexpr double kMinSecurityBits = 128;
 constexpr double kMaxLog2Failure = -40;
 
-enum class SecretKind { kGaussian, kTernary };
+enum class SecretKind { kGaussian, kTernary, kUniform, kBinomial };
 
-// A learning-with-errors problem whose errors are discrete Gaussians of deviation 3.2.
+// A learning-with-errors problem. A Gaussian or binomial secret is drawn as the errors are.
 struct Lattice {
   size_t dimension;
   unsigned modulus_bits;
   SecretKind secret;
+  double error_deviation = 3.2;
 };
 
 struct ApprovedLattice {
@@ -25,13 +26,18 @@ struct ApprovedLattice {
 constexpr ApprovedLattice kApprovedLattices[] = {
     {{2048, 55, SecretKind::kGaussian}, 128.7},
     {{32768, 868, SecretKind::kTernary}, 128},
+    {{1152, 32, SecretKind::kUniform, 6.4}, 137.5},
+    {{2048, 32, SecretKind::kBinomial, 1}, 210},
 };
+
+inline Error too_noisy() { return refused("a lookup would fail more often than once in 2^40"); }
 
 // Classical bits of security, or a refusal where the lattice is not approved.
 inline Result<double> security_bits(const Lattice& lattice) {
   for (const auto& [largest, bits] : kApprovedLattices) {
     if (lattice.dimension == largest.dimension && lattice.secret == largest.secret &&
-        lattice.modulus_bits <= largest.modulus_bits && bits >= kMinSecurityBits) {
+        lattice.modulus_bits <= largest.modulus_bits &&
+        lattice.error_deviation >= largest.error_deviation && bits >= kMinSecurityBits) {
       return bits;
     }
   }

@@ -1,7 +1,10 @@
 // The register of servers.
 #include "scheme/server.h"
 
+#include "doublepir/server.h"
+#include "packed/server.h"
 #include "pantheon/server.h"
+#include "simple/server.h"
 #include "spiral/server.h"
 
 namespace blindfetch {
@@ -18,7 +21,9 @@ Status check_run(const Shape& shape, const Costs& costs, u64 first_row, size_t b
 }
 
 std::span<const ServerScheme> server_schemes() {
-  static const ServerScheme schemes[] = {spiral::server_scheme(), pantheon::server_scheme()};
+  static const ServerScheme schemes[] = {spiral::server_scheme(), pantheon::server_scheme(),
+                                         packed::server_scheme(), simple::server_scheme(),
+                                         doublepir::server_scheme()};
   return schemes;
 }
 

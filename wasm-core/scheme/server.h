@@ -31,13 +31,21 @@ class Table {
   // Replaces whole rows, in runs of Costs::write_unit; the table's last run may be shorter.
   virtual Status write(u64 first_row, ByteView rows, ThreadPool& pool) = 0;
 
-  // Must come between the last write and the next answer.
-  virtual void commit(ThreadPool& /*pool*/) {}
+  // Must come between the last write and the next answer. Returns what brings a client's hint from
+  // the last commit to this one.
+  virtual Result<Bytes> commit(ThreadPool& /*pool*/) { return Bytes{}; }
 
-  // What a client downloads before it asks. A scheme that has a hint overrides this.
-  virtual Bytes hint() const { return {}; }
+  // What a client downloads before it decodes, if the scheme has a hint.
+  virtual ByteView hint() const { return {}; }
 
-  virtual Result<std::unique_ptr<StoredKeys>> load_keys(ByteView upload) const = 0;
+  virtual Result<std::unique_ptr<StoredKeys>> load_keys(ByteView /*upload*/) const {
+    return Error{"MESSAGE_MALFORMED", "This dataset's scheme takes no key upload."};
+  }
+
+  // All that a committed table remembers. Another table with the same parameters that is given
+  // these bytes, and then `adopt_image`, answers as this one does.
+  virtual std::vector<std::span<u8>> image() = 0;
+  virtual void adopt_image() {}
 
   // One result per request, in order. A bad request fails alone.
   virtual std::vector<Result<Bytes>> answer(std::span<const Request> batch,

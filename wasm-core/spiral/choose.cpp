@@ -13,9 +13,9 @@ namespace blindfetch::spiral {
 namespace {
 
 // Costs are in digits: the time to transform one polynomial and multiply it into a ciphertext.
-constexpr double kSwitchCost = 3;  // The rest of a key switch or a fold.
-constexpr double kKeyCost = 16;    // A weight on making, sending and keeping one key row.
-constexpr double kScanCost = 0.2;  // One plaintext in the scan, padding included.
+constexpr double kSwitchCost = 3;   // The rest of a key switch or a fold.
+constexpr double kKeyCost = 16;     // A weight on making, sending and keeping one key row.
+constexpr double kScanCost = 0.16;  // One plaintext in the scan, padding included.
 constexpr double kLog2Target = kMaxLog2Failure - 2;
 
 template <class Variance>
@@ -27,20 +27,25 @@ Gadget best_gadget(u32 digits, Variance variance) {
   return best;
 }
 
-double cost(const Spec& spec, const Geometry& geometry) {
+double answer_cost(const Spec& spec, const Geometry& geometry) {
   double total = 0;
   for (u32 round = 0; round < geometry.rounds; ++round) {
     const u64 nodes = u64{1} << round;
     const auto switches = static_cast<double>(std::min(nodes, geometry.leaves - nodes));
-    const double digits = spec.expansion[round].digits;
-    total += switches * (digits + kSwitchCost) + kKeyCost * digits;
+    total += switches * (spec.expansion[round].digits + kSwitchCost);
   }
-  total += (static_cast<double>(geometry.bit_leaves) + kKeyCost) * spec.conversion.digits;
+  total += static_cast<double>(geometry.bit_leaves) * spec.conversion.digits;
   const auto folded = static_cast<double>((geometry.columns - 1) * geometry.block_plaintexts);
   total += folded * (spec.fold.digits + spec.fold_body().digits + kSwitchCost);
   const u64 entries = ceil_div<u64>(spec.first_dimension, kGroupEntries) * kGroupEntries;
   return total +
          kScanCost * static_cast<double>(entries * geometry.columns * geometry.block_plaintexts);
+}
+
+double cost(const Spec& spec, const Geometry& geometry) {
+  double key_rows = spec.conversion.digits;
+  for (const Gadget& gadget : spec.expansion) key_rows += gadget.digits;
+  return answer_cost(spec, geometry) + kKeyCost * key_rows;
 }
 
 // Adds digits to the expansion and conversion until the noise fits. False where it never does.
@@ -78,6 +83,11 @@ bool refine(Spec& spec, const Geometry& geometry) {
 }
 
 }  // namespace
+
+double nominal_ms(const Spec& spec, const Geometry& geometry) {
+  constexpr double kDigitMs = 0.003;
+  return kDigitMs * answer_cost(spec, geometry);
+}
 
 Result<Spec> choose_spec(const Shape& shape) {
   if (const Status status = check_shape(shape); !status) return status.error();

@@ -34,17 +34,6 @@ void pack_selector(CoeffPoly& out, const Params& p, u64 block) {
   }
 }
 
-// Reads every row of the block, and keeps one.
-Bytes select_row(const Bytes& block, const Params& p, u64 wanted) {
-  Bytes row(p.shape.row_bytes);
-  for (u64 i = 0; i < p.block_rows; ++i) {
-    const auto mask = static_cast<u8>(mask_if_equal(i, wanted));
-    const u8* from = block.data() + i * row.size();
-    for (size_t byte = 0; byte < row.size(); ++byte) row[byte] |= from[byte] & mask;
-  }
-  return row;
-}
-
 class SpiralClient final : public Client {
  public:
   explicit SpiralClient(Params params) : p_(std::move(params)) {}
@@ -115,7 +104,7 @@ class SpiralClient final : public Client {
       });
       whiten({plaintext, static_cast<size_t>(p_.plaintext_bytes)}, block_number, index);
     }
-    Bytes result = select_row(block, p_, row_in_block);
+    Bytes result = select_secret(block, p_.shape.row_bytes, row_in_block);
     wipe(block.data(), block.size());
     return result;
   }
@@ -128,9 +117,7 @@ class SpiralClient final : public Client {
 }  // namespace
 
 Result<std::unique_ptr<Client>> open_client(const Shape& shape, const Parameters& parameters) {
-  auto params = Params::validate(shape, parameters);
-  if (!params) return params.error();
-  return std::unique_ptr<Client>(std::make_unique<SpiralClient>(std::move(*params)));
+  return make_from<Client, SpiralClient>(Params::validate(shape, parameters));
 }
 
 }  // namespace blindfetch::spiral

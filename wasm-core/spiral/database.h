@@ -24,6 +24,8 @@ class Database {
   void scan(std::span<const Ciphertext> selectors, std::span<Ciphertext> sums,
             ThreadPool& pool) const;
 
+  std::span<u8> image() { return words_.bytes(); }
+
  private:
   struct Band {
     size_t first_group;

@@ -66,7 +66,7 @@ Result<Params> Params::validate(const Shape& shape, const Spec& spec) {
   params.security_bits_ = *bits;
   params.log2_failure_ = noise::log2_failure(params, params);
   if (!(params.log2_failure_ <= kMaxLog2Failure)) {
-    return refused("a lookup would fail more often than once in 2^40");
+    return too_noisy();
   }
   return params;
 }

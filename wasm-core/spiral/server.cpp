@@ -45,6 +45,8 @@ class SpiralTable final : public Table {
     return std::unique_ptr<StoredKeys>(std::move(keys));
   }
 
+  std::vector<std::span<u8>> image() override { return {database_.image()}; }
+
   std::vector<Result<Bytes>> answer(std::span<const Request> batch,
                                     ThreadPool& pool) const override {
     return answer_each(batch, [&](const Request& request) {
@@ -87,13 +89,13 @@ Result<Parameters> choose(const Shape& shape) {
 Result<Costs> describe(const Shape& shape, const Parameters& parameters) {
   const auto params = Params::validate(shape, parameters);
   if (!params) return params.error();
-  return params->costs();
+  Costs costs = params->costs();
+  costs.work = nominal_ms(*params, *params);
+  return costs;
 }
 
 Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parameters) {
-  auto params = Params::validate(shape, parameters);
-  if (!params) return params.error();
-  return std::unique_ptr<Table>(std::make_unique<SpiralTable>(std::move(*params)));
+  return make_from<Table, SpiralTable>(Params::validate(shape, parameters));
 }
 
 }  // namespace

@@ -77,6 +77,21 @@ void digits(NarrowComparison& c) {
   }
 }
 
+void plain_words(NarrowComparison& c) {
+  constexpr size_t kN = 48;
+  constexpr size_t kStride = 50;
+  const Words a = c.words(kN * kStride, u64{1} << 32);
+  for (const size_t n : {16, 48, 1152}) {
+    c.check("dot_words", Words(1),
+            [&](const Kernels& k, u32* out) { *out = k.dot_words(a.data(), &a[7], n); });
+    c.check("add_scaled", a,
+            [&](const Kernels& k, u32* out) { k.add_scaled(out, &a[3], a[0], n); });
+  }
+  for (size_t stripe = 0; stripe < kN / 16; ++stripe) {
+    c.check("transpose", a, [&](const Kernels& k, u32* m) { k.transpose(m, kN, kStride, stripe); });
+  }
+}
+
 void randomness(NarrowComparison& c) {
   const Words state = c.words(16, u64{1} << 32);
   c.check("chacha20", Words(kStreamWords),
@@ -113,6 +128,7 @@ std::vector<std::string> differences_from_portable(const Kernels& set) {
       scans(comparison, prime);
     }
     digits(comparison);
+    plain_words(comparison);
     randomness(comparison);
   }
   return differences;

@@ -49,7 +49,7 @@ struct Store : Deployment {
   }
 
   Bytes get(u64 tag) {
-    table->commit(pool);
+    must(table->commit(pool));
     return lookup(tag);
   }
 };
@@ -211,7 +211,7 @@ TEST(PantheonNoise, EachStageAgreesWithTheModel) {
 TEST(PantheonNoise, TheBudgetIsPositiveAtTheLargestSize) {
   Store store({2 * kSlots, 1024});
   store.fill();
-  store.table->commit(store.pool);
+  must(store.table->commit(store.pool));
   const Params p = must(Params::validate(store.shape, store.parameters));
   const auto key = must(bgv::SecretKey::restore(context(), store.client->save_secret()));
   const Bytes reply =

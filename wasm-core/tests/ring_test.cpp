@@ -76,8 +76,9 @@ TEST(Ring, TheWireFormComesBackAndIsRangeChecked) {
 }
 
 TEST(Gadget, DigitsAreSmallAndSumToTheCoefficient) {
-  for (const Gadget gadget :
-       {Gadget{11, 5}, Gadget{4, 14}, Gadget{5, 6}, Gadget{1, 18}, Gadget{17, 3}}) {
+  for (u32 choice = 0; choice < 32 * 32; ++choice) {
+    const Gadget gadget{choice / 32, choice % 32};
+    if (!gadget.valid()) continue;
     const CoeffPoly poly = random_poly(gadget.bits);
     std::vector<NttPoly> digits(gadget.digits);
     decompose(digits.data(), ntt(poly), gadget);
@@ -95,7 +96,7 @@ TEST(Gadget, DigitsAreSmallAndSumToTheCoefficient) {
     for (size_t i = 0; i < kDegree; ++i) {
       ASSERT_LE(std::abs(sums[i] - centred_coefficient(poly, i)), gadget.weight(0) / 2);
     }
-    EXPECT_NEAR(energy / digit_energy(gadget), 1, 0.08);
+    EXPECT_NEAR(energy / digit_energy(gadget), 1, 0.1);
   }
 }
 

@@ -49,23 +49,30 @@ void for_each_isa(Test test) {
   }
 }
 
+// Replaces the system's draw of the public matrices' seed, where there is one.
+inline Parameters seeded(Parameters parameters, u64 seed) {
+  if (parameters.get("seed") != 0) parameters.set("seed", seed);
+  return parameters;
+}
+
 struct Deployment {
   Deployment(const char* scheme, const Shape& table_shape, Bytes rows, u64 seed, size_t threads = 1)
       : shape(table_shape),
-        parameters(must(must(find_scheme(scheme))->choose(shape))),
+        parameters(seeded(must(must(find_scheme(scheme))->choose(shape)), seed)),
         data(std::move(rows)),
         random(seed_of(seed), 0),
         pool(threads),
         table(must(must(find_scheme(scheme))->open(shape, parameters))),
         client(must(open_client(scheme, shape, parameters))) {
     must(table->write(0, data, pool));
-    table->commit(pool);
+    must(table->commit(pool));
+    std::copy(table->hint().begin(), table->hint().end(), client->hint().begin());
     renew_keys();
   }
 
   void renew_keys() {
     upload = client->make_keys(random, [](double) {});
-    keys = must(table->load_keys(upload));
+    if (!upload.empty()) keys = must(table->load_keys(upload));
   }
 
   Result<Bytes> answer(ByteView query) {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "scheme/server.h"
+
+namespace blindfetch {
+
+// The time for one thread to answer from a table of this shape. That time depends on neither the
+// data nor the query, so the table is filled with rubbish, which takes no preparation.
+Result<double> blank_answer_ms(const ServerScheme& scheme, const Shape& shape,
+                               const Parameters& parameters);
+
+}  // namespace blindfetch

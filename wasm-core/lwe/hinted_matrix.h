@@ -1,0 +1,33 @@
+#pragma once
+
+#include "lwe/lwe.h"
+#include "matrix/byte_matrix.h"
+
+namespace blindfetch::lwe {
+
+// A byte matrix with its hint. The first commit computes the hint; later ones only adjust it.
+class HintedMatrix {
+ public:
+  HintedMatrix(size_t lines, size_t columns, const Seed& seed);
+
+  const ByteMatrix& matrix() const { return matrix_; }
+  std::span<const u32> hint() const { return hint_.span(); }
+  std::vector<std::span<u8>> image() { return {matrix_.image(), hint_.bytes()}; }
+  void adopt_image() { built_ = true; }
+
+  // As ByteMatrix::write. `listener` hears the changes that come after the first commit.
+  void write(size_t width, u64 offset, ByteView bytes, const ByteMatrix::Listener& listener = {});
+  // Returns the delta since the last commit.
+  Result<Bytes> commit(ThreadPool& pool);
+
+ private:
+  void build(ThreadPool& pool);
+
+  ByteMatrix matrix_;
+  Seed seed_;
+  PageArray<u32> hint_;
+  Bytes delta_;
+  bool built_ = false;
+};
+
+}  // namespace blindfetch::lwe

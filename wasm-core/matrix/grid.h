@@ -1,0 +1,45 @@
+// The schemes that scan raw bytes see the table as a matrix. A query selects one of its lines.
+#pragma once
+
+#include "random/stream.h"
+#include "scheme/scheme.h"
+
+namespace blindfetch {
+
+// A line holds `slots` rows of the table, one after another.
+struct Grid {
+  static constexpr u64 kMaxLines = u64{1} << 20;
+  static constexpr u64 kLineUnit = 64;
+  static constexpr u64 kColumnUnit = 64;
+
+  // Refuses a grid that is out of range; `columns` is rounded up to a multiple of `column_unit`.
+  static Result<Grid> make(const Shape& shape, u64 slots, u64 column_unit = kColumnUnit);
+
+  u64 width() const { return slots * shape.row_bytes; }
+  // Without the sizes of messages, or security.
+  Costs costs() const;
+
+  Shape shape;
+  u64 slots = 0;
+  u64 lines = 0;
+  u64 columns = 0;
+};
+
+// The milliseconds that a nominal core takes to scan this many bytes.
+constexpr double scan_work(u64 bytes) { return static_cast<double>(bytes) / 33e6; }
+
+// The public matrices come from this number, which the server draws for each table.
+constexpr unsigned kSeedNumberBits = 48;
+u64 draw_seed_number();
+Seed matrix_seed(u64 number, u8 purpose);
+
+// The chance that any of `count` Gaussians of this variance is beyond `room`.
+double log2_tail(double room, double variance, u64 count);
+
+// A byte sits in the top eight bits of a word.
+constexpr unsigned kByteShift = 24;
+constexpr u8 nearest_byte(u32 word) {
+  return static_cast<u8>((word + (1U << (kByteShift - 1))) >> kByteShift);
+}
+
+}  // namespace blindfetch

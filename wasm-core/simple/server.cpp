@@ -1,0 +1,68 @@
+#include "simple/server.h"
+
+#include <cmath>
+
+#include "lwe/hinted_matrix.h"
+#include "matrix/batch.h"
+#include "simple/params.h"
+
+namespace blindfetch::simple {
+namespace {
+
+class SimpleTable final : public Table {
+ public:
+  explicit SimpleTable(const lwe::Params& p) : p_(p), data_(p.lines, p.columns, p.seed(1)) {}
+
+  Status write(u64 first_row, ByteView rows, ThreadPool& /*pool*/) override {
+    Status status = check_run(p_.shape, costs(p_), first_row, rows.size());
+    if (status) data_.write(p_.width(), first_row * p_.shape.row_bytes, rows);
+    return status;
+  }
+
+  Result<Bytes> commit(ThreadPool& pool) override { return data_.commit(pool); }
+  ByteView hint() const override { return bytes_of(data_.hint().data(), data_.hint().size()); }
+  std::vector<std::span<u8>> image() override { return data_.image(); }
+  void adopt_image() override { data_.adopt_image(); }
+
+  std::vector<Result<Bytes>> answer(std::span<const Request> batch,
+                                    ThreadPool& pool) const override {
+    return answer_together(batch, costs(p_).query_bytes, [&](std::span<const ByteView> queries) {
+      WordLists vectors;
+      for (const ByteView query : queries) vectors.push_back(words_of(query));
+      WordLists sums(queries.size(), std::vector<u32>(p_.columns));
+      multiply_each(data_.matrix(), vectors, 0, sums, pool);
+      std::vector<Bytes> replies(queries.size());
+      for (size_t i = 0; i < sums.size(); ++i)
+        append(replies[i], bytes_of(sums[i].data(), sums[i].size()));
+      return replies;
+    });
+  }
+
+ private:
+  lwe::Params p_;
+  lwe::HintedMatrix data_;
+};
+
+// A square matrix, as in the paper, unless one row is wider than that.
+Result<Parameters> choose(const Shape& shape) {
+  if (const Status status = check_shape(shape); !status) return status.error();
+  const double side =
+      std::sqrt(static_cast<double>(shape.rows) / static_cast<double>(shape.row_bytes));
+  return lwe::Params::to_parameters(std::max<u64>(1, std::llround(side)), draw_seed_number());
+}
+
+Result<Costs> describe(const Shape& shape, const Parameters& parameters) {
+  const auto p = validate(shape, parameters);
+  if (!p) return p.error();
+  return costs(*p);
+}
+
+Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parameters) {
+  return make_from<Table, SimpleTable>(validate(shape, parameters));
+}
+
+}  // namespace
+
+ServerScheme server_scheme() { return {"simple", choose, describe, open}; }
+
+}  // namespace blindfetch::simple
