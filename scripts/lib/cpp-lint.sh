@@ -5,7 +5,7 @@ clang_format() {
   find wasm-core \( -name '*.cpp' -o -name '*.h' \) -exec clang-format "$@" {} +
 }
 
-WASM_ONLY='/(bindings/wasm[^/]*|kernels/simd128)\.cpp$'
+WASM_ONLY='/(bindings/wasm[^/]*|kernels/simd128[^/]*)\.cpp$'
 
 # tidy_each ARGUMENT...: checks each file that stdin names. The file takes the place of {}.
 tidy_each() {
