@@ -58,6 +58,11 @@ it('fills large tables of small values well', async () => {
   );
 });
 
+it('gives a few large items among many small ones rows of about their own size', async () => {
+  const sizes = new Uint32Array(2016).fill(22).fill(49_200, 0, 16);
+  expect((await arrange(itemsOf(sizes, 'uneven'), ROW_UNIT)).rowBytes).toBeLessThan(1.5 * 49_200);
+});
+
 it('keeps items with one hash in one row, up to the largest row', async () => {
   const twins = (size: number): Items => ({
     low: Uint32Array.of(7, 7),

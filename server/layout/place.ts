@@ -20,14 +20,15 @@ const NONE = -1;
 const MOVES_PER_ITEM = 6;
 
 /**
- * The separator that leaves a row with at most `fill` bytes, given its bytes by signature. Entries
- * that cannot be parted may stay alone up to `capacity`. `OPEN_ROW` where none need go.
+ * The separator that leaves a row with at most `fill` bytes, given its bytes by signature. A row
+ * with a large entry may hold `capacity`, since few rows would take that entry otherwise.
  */
 export function separatorFor(bytes: Float64Array, fill: number, capacity: number): number {
-  for (let signature = 0, kept = 0; signature < OPEN_ROW; signature++) {
+  for (let signature = 0, kept = 0, limit = fill; signature < OPEN_ROW; signature++) {
     const size = bytes[signature] ?? 0;
-    if (size > 0 && kept + size > (kept === 0 ? capacity : fill)) return signature;
+    if (size > fill / 2) limit = capacity;
     kept += size;
+    if (kept > limit) return signature;
   }
   return OPEN_ROW;
 }

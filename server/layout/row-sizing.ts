@@ -11,8 +11,9 @@ const OUTLIER_SHARE = 1000;
 const OUTLIER_FACTOR = 4;
 /** Clients download a byte per row, so larger tables get larger rows. */
 const PREFERRED_MAX_ROWS = 2 ** 17;
-/** Below this load, rows are doubled, while they are small enough for that to be cheap. */
+/** Below this load, rows are enlarged, while they are small enough for that to be cheap. */
 const GOOD_LOAD = 0.7;
+const ROW_GROWTH = 1.2;
 const CHEAP_ROW_BYTES = 1 << 17;
 /** A table this small is answered at once, however empty its rows are. */
 const TINY_TABLE_BYTES = 1 << 22;
@@ -79,7 +80,7 @@ export async function arrange(items: Items, rowUnit: number, grown = false): Pro
       if (placement) return { ...placement, rows, rowBytes };
     }
     const most = Math.floor(LIMITS.rowBytes / rowUnit);
-    units = units < most ? Math.min(2 * units, most) : units + 1;
+    units = units < most ? Math.min(Math.ceil(ROW_GROWTH * units), most) : units + 1;
   }
   throw new BlindfetchError(
     'MESSAGE_TOO_LARGE',
