@@ -1,5 +1,5 @@
 /** Values as they are stored and served: JSON, deflated where that is shorter. */
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { formatBytes, fromUtf8 } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -24,7 +24,9 @@ export function checkKeySize(key: string): void {
 export function encodeValue(value: unknown): StoredValue {
   const json = Buffer.from(JSON.stringify(value));
   checkSize('the value', json.length, LIMITS.valueBytes);
-  const deflated = json.length < MIN_DEFLATED_BYTES ? json : deflateRawSync(json);
+  // For a short value, allocating the default output buffer is a third of the work.
+  const chunkSize = Math.min(json.length, constants.Z_DEFAULT_CHUNK);
+  const deflated = json.length < MIN_DEFLATED_BYTES ? json : deflateRawSync(json, { chunkSize });
   checkSize(
     'the value, compressed,',
     Math.min(json.length, deflated.length),
