@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
+import { viewOf } from '../protocol/bytes.ts';
 import { Engine } from '../server/engine/engine.ts';
 import { PreparedTable } from '../server/engine/prepared-table.ts';
 import { chooseTable } from '../server/engine/schemes.ts';
@@ -60,4 +61,19 @@ it('decodes the same bytes with and without SIMD', async ({ skip }) => {
     const noise = new Seeded('noise').bytes(reply.length);
     expect(scalar.decode(state, noise)).toEqual(core.decode(state, noise));
   }
+});
+
+it('decodes the same run by encrypted key with and without SIMD', async ({ skip }) => {
+  skip(!existsSync(SCALAR), 'build/wasm-scalar is not built');
+  const spec = chooseTable('pantheon', 1, 100);
+  const row = new Seeded('tagged').bytes(8 + 100);
+  const table = await PreparedTable.prepare(spec, new Engine(1), (_, out) => out.set(row));
+  onTestFinished(() => table.release());
+  const core = await Core.open(await loadModule(), spec);
+  const scalar = await Core.open(await WebAssembly.compile(readFileSync(SCALAR)), spec);
+  const keys = await table.loadKeys(core.makeKeys());
+  scalar.restoreSecret(core.saveSecret());
+  const { message, state } = scalar.query(viewOf(row).getBigUint64(0, true));
+  const [reply] = await table.answer([{ keys, query: message }]);
+  for (const reader of [core, scalar]) expect(reader.decode(state, reply!)).toEqual(row.slice(8));
 });
