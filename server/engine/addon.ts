@@ -16,6 +16,8 @@ export interface Costs {
   responseBytes: number;
   /** The prepared table and one answer's working memory. */
   memoryBytes: number;
+  /** What each further thread adds to that. */
+  threadMemoryBytes: number;
   /** One client's keys on the server. */
   keyMemoryBytes: number;
   /** Rows of a multiple of this size waste nothing. */
@@ -28,6 +30,8 @@ export interface Costs {
   tagBytes: number;
   /** The most rows that one digest may tag. */
   span: number;
+  /** One answer's milliseconds on a nominal core. Only its ratios between shapes mean much. */
+  work: number;
   securityBits: number;
   log2Failure: number;
 }
@@ -52,6 +56,9 @@ interface Addon {
   loadKeys(table: Handle<'table'>, upload: Uint8Array): Promise<Handle<'keys'>>;
   answer(table: Handle<'table'>, batch: Request[]): Promise<(Bytes | Error)[]>;
   release(handle: Handle<string>): void;
+  schemes(): string[];
+  /** The time for one thread to answer from a table of rubbish, which takes no preparation. */
+  blankMs(...table: [...Shape, parameters: string]): Promise<number>;
   readMs(bytes: number): Promise<number>;
 }
 
