@@ -4,7 +4,8 @@ import { BlindfetchError, isErrorCode } from '../protocol/errors.ts';
 import { parameterText, type Parameters } from '../protocol/manifest.ts';
 
 type Call = (...values: (number | bigint)[]) => number;
-type CallName = 'open' | 'makeKeys' | 'saveSecret' | 'restoreSecret' | 'query' | 'decode';
+type CallName =
+  'open' | 'makeKeys' | 'saveSecret' | 'restoreSecret' | 'updateHint' | 'query' | 'decode';
 
 interface Exports extends Record<CallName, Call> {
   memory: WebAssembly.Memory;
@@ -14,6 +15,7 @@ interface Exports extends Record<CallName, Call> {
   outputData(slot: number): number;
   outputSize(slot: number): number;
   clearOutputs(): void;
+  hintData(): number;
 }
 
 export interface TableSpec {
@@ -68,7 +70,7 @@ export class Core {
         progress: (fraction: number) => core.onProgress?.(fraction),
         random: (address: number, size: number) =>
           crypto.getRandomValues(new Uint8Array(wasm.memory.buffer, address, size)),
-        // No view of the memory outlives a call, so its growth needs no action.
+        // No view of the memory is used past the next call, so its growth needs no action.
         emscripten_notify_memory_growth: () => undefined,
       },
       wasi_snapshot_preview1: {
@@ -86,11 +88,11 @@ export class Core {
     return this.wasm?.memory.buffer.byteLength ?? 0;
   }
 
-  /** Draws a new secret, and returns the keys for the server. */
+  /** Draws a new secret. Returns the server's keys as a view, valid until the next call. */
   makeKeys(onProgress?: (fraction: number) => void): Bytes {
     this.onProgress = onProgress;
     try {
-      return this.call('makeKeys')[0];
+      return this.callInPlace('makeKeys')[0];
     } finally {
       this.onProgress = undefined;
     }
@@ -102,6 +104,17 @@ export class Core {
 
   restoreSecret(saved: Uint8Array): void {
     this.call('restoreSecret', saved);
+  }
+
+  /** The hint, to fill or to read in place. The view is valid until the next call. */
+  hint(): Bytes {
+    const wasm = this.instance;
+    return new Uint8Array(wasm.memory.buffer, wasm.hintData() >>> 0, this.sizes.hintBytes);
+  }
+
+  /** Takes one epoch's delta, or several joined. A malformed one leaves the hint partly changed. */
+  updateHint(delta: Uint8Array): void {
+    this.call('updateHint', delta);
   }
 
   query(selector: bigint): RowQuery {
@@ -119,9 +132,22 @@ export class Core {
     this.wasm = undefined;
   }
 
+  private get instance(): Exports {
+    if (this.wasm) return this.wasm;
+    throw new BlindfetchError('CLOSED', 'The connection is closed; connect again.');
+  }
+
   private call(name: CallName, ...values: (Uint8Array | bigint)[]): [Bytes, Bytes] {
-    const wasm = this.wasm;
-    if (!wasm) throw new BlindfetchError('CLOSED', 'The connection is closed; connect again.');
+    const [first, second] = this.callInPlace(name, ...values);
+    const outputs: [Bytes, Bytes] = [first.slice(), second.slice()];
+    this.instance.clearOutputs();
+    return outputs;
+  }
+
+  /** The outputs stay in the instance's memory, until the next call wipes them. */
+  private callInPlace(name: CallName, ...values: (Uint8Array | bigint)[]): [Bytes, Bytes] {
+    const wasm = this.instance;
+    wasm.clearOutputs();
     const copies: [number, number][] = [];
     const flat = values.flatMap((value): (number | bigint)[] => {
       if (typeof value === 'bigint') return [value];
@@ -133,9 +159,8 @@ export class Core {
     });
     const succeeded = wasm[name](...flat) === 1;
     const output = (slot: number): Bytes =>
-      new Uint8Array(wasm.memory.buffer, wasm.outputData(slot), wasm.outputSize(slot)).slice();
+      new Uint8Array(wasm.memory.buffer, wasm.outputData(slot), wasm.outputSize(slot));
     const outputs: [Bytes, Bytes] = [output(0), output(1)];
-    wasm.clearOutputs();
     for (const [address, size] of copies) wasm.release(address, size);
     if (succeeded) return outputs;
     const code = fromUtf8(outputs[0]);

@@ -51,8 +51,12 @@ interface Addon {
   createPool(threads: number): Handle<'pool'>;
   openTable(...table: [...Shape, parameters: string, pool: Handle<'pool'>]): Handle<'table'>;
   writeRows(table: Handle<'table'>, firstRow: number, rows: Uint8Array): Promise<void>;
-  /** Must come between writes and the next answer. */
-  commit(table: Handle<'table'>): Promise<void>;
+  /** Must come between writes and the next answer. Resolves with the hint's delta. */
+  commit(table: Handle<'table'>): Promise<Bytes>;
+  readHint(table: Handle<'table'>, offset: number, length: number): Promise<Bytes>;
+  saveImage(table: Handle<'table'>, descriptor: number): Promise<unknown>;
+  /** Needs no commit, and checks nothing but the file's size. */
+  loadImage(table: Handle<'table'>, descriptor: number): Promise<unknown>;
   loadKeys(table: Handle<'table'>, upload: Uint8Array): Promise<Handle<'keys'>>;
   answer(table: Handle<'table'>, batch: Request[]): Promise<(Bytes | Error)[]>;
   release(handle: Handle<string>): void;

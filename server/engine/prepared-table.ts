@@ -1,4 +1,5 @@
 import type { Bytes } from '../../protocol/bytes.ts';
+import type { BlindfetchError } from '../../protocol/errors.ts';
 import { parameterText } from '../../protocol/manifest.ts';
 import { Pace } from '../pace.ts';
 import { type Costs, fromNative, type Handle, native, nativeAsync, type Request } from './addon.ts';
@@ -59,6 +60,11 @@ function* everyRow(spec: TableSpec, costs: Costs, source: RowSource): Generator<
   }
 }
 
+export function replyOrThrow(reply: Bytes | BlindfetchError): Bytes {
+  if (reply instanceof Uint8Array) return reply;
+  throw reply;
+}
+
 /** A table in the form that its scheme answers from, in native memory. */
 export class PreparedTable {
   readonly spec: TableSpec;
@@ -75,10 +81,27 @@ export class PreparedTable {
     );
   }
 
-  static async prepare(spec: TableSpec, engine: Engine, source: RowSource): Promise<PreparedTable> {
+  static prepare(spec: TableSpec, engine: Engine, source: RowSource): Promise<PreparedTable> {
+    return PreparedTable.filled(spec, engine, (table) =>
+      table.patch(everyRow(spec, table.costs, source)),
+    );
+  }
+
+  /** From an open file that `saveImage` wrote. The caller has checked its hash. */
+  static fromImage(spec: TableSpec, engine: Engine, descriptor: number): Promise<PreparedTable> {
+    return PreparedTable.filled(spec, engine, ({ handle }) =>
+      nativeAsync((addon) => addon.loadImage(handle, descriptor)),
+    );
+  }
+
+  private static async filled(
+    spec: TableSpec,
+    engine: Engine,
+    fill: (table: PreparedTable) => Promise<unknown>,
+  ): Promise<PreparedTable> {
     const table = new PreparedTable(spec, engine);
     try {
-      await table.patch(everyRow(spec, table.costs, source));
+      await fill(table);
     } catch (error) {
       table.release();
       throw error;
@@ -86,25 +109,40 @@ export class PreparedTable {
     return table;
   }
 
-  /** No answer may run meanwhile, or it could see some of the patches only. */
-  async patch(patches: Iterable<RowPatch>): Promise<void> {
+  /**
+   * Returns the hint's delta. No answer may run meanwhile, or it could see some of the patches
+   * only.
+   */
+  async patch(patches: Iterable<RowPatch>): Promise<Bytes> {
     for (const { firstRow, rows } of patches) {
       await nativeAsync((addon) => addon.writeRows(this.handle, firstRow, rows));
     }
-    await nativeAsync((addon) => addon.commit(this.handle));
+    return nativeAsync((addon) => addon.commit(this.handle));
+  }
+
+  /** A copy of as much of this range as the hint has. */
+  readHint(offset: number, length: number): Promise<Bytes> {
+    return nativeAsync((addon) => addon.readHint(this.handle, offset, length));
+  }
+
+  /** Answers wait meanwhile. */
+  async saveImage(descriptor: number): Promise<void> {
+    await nativeAsync((addon) => addon.saveImage(this.handle, descriptor));
   }
 
   loadKeys(upload: Uint8Array): Promise<Handle<'keys'>> {
     return nativeAsync((addon) => addon.loadKeys(this.handle, upload));
   }
 
+  /** A reply for each request, or the reason that it is bad. */
+  async answerEach(batch: Request[]): Promise<(Bytes | BlindfetchError)[]> {
+    const replies = await nativeAsync((addon) => addon.answer(this.handle, batch));
+    return replies.map((reply) => (reply instanceof Uint8Array ? reply : fromNative(reply)));
+  }
+
   /** Throws where any of the requests is bad. */
   async answer(batch: Request[]): Promise<Bytes[]> {
-    const replies = await nativeAsync((addon) => addon.answer(this.handle, batch));
-    return replies.map((reply) => {
-      if (reply instanceof Uint8Array) return reply;
-      throw fromNative(reply);
-    });
+    return (await this.answerEach(batch)).map(replyOrThrow);
   }
 
   /** Frees the memory, once the answers that are running have ended. */
