@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Sets up, builds and serves the demo datasets. Arguments go to `blindfetch serve`.
+# With BLINDFETCH_ADMIN_TOKEN set, the server takes writes, and the operator's page takes that token.
 
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"

@@ -6,6 +6,8 @@ export interface Fixture {
   name: string;
   file: string;
   content: string;
+  /** Spiral, unless it is given. */
+  scheme?: string;
   flags: string[];
 }
 

@@ -12,10 +12,11 @@ export default async function importDatasets(): Promise<() => Promise<void>> {
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
   const data = join(folder, 'data');
   try {
-    for (const { name, file, content, flags } of FIXTURES) {
+    for (const { name, file, content, scheme = 'spiral', flags } of FIXTURES) {
       const path = join(folder, file);
       await writeFile(path, content);
-      const args = [CLI, 'import', path, '--name', name, '--data', data, ...flags];
+      const target = ['--name', name, '--scheme', scheme, '--data', data];
+      const args = [CLI, 'import', path, ...target, ...flags];
       await promisify(execFile)(process.execPath, args);
     }
   } catch (error) {

@@ -23,6 +23,7 @@ export function blockToCsv(json: Uint8Array): string {
 
 export const bitcoin: Demo = {
   name: 'bitcoin',
+  schemes: ['spiral'],
   flags: ['--unit', 'sat'],
   parts: [
     {

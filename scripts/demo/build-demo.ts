@@ -61,10 +61,10 @@ function labelFlags(parts: Part[]): string[] {
   ];
 }
 
-async function importParts({ name, flags = [] }: Demo, parts: Part[], workspace: Workspace) {
+async function importParts(name: string, flags: string[], parts: Part[], workspace: Workspace) {
   const { cache, data, importerState, cli } = workspace;
   const files = parts.map((part) => inputPath(part, workspace));
-  const target = ['--name', name, '--kind', name, '--data', data];
+  const target = ['--name', name, '--data', data];
   const args = ['import', ...files, ...target, ...flags, ...labelFlags(parts)];
   const state = JSON.stringify([importerState, digest(files), args]);
   await unlessStamped(
@@ -77,8 +77,8 @@ async function importParts({ name, flags = [] }: Demo, parts: Part[], workspace:
 }
 
 /** An operator may import a full dump under a demo's name, and the demo must not replace it. */
-function isOperatorsOwn(demo: Demo, { currentSource }: Workspace): boolean {
-  const source = currentSource(demo.name);
+function isOperatorsOwn(name: string, demo: Demo, { currentSource }: Workspace): boolean {
+  const source = currentSource(name);
   return source !== undefined && !demo.parts.some((part) => source.includes(part.source));
 }
 
@@ -97,11 +97,15 @@ export async function buildDemo(demo: Demo, workspace: Workspace): Promise<strin
       gaps.push(`The ${demo.name} demo lacks: ${part.source} (${messageOf(error)}).`);
     }
   }
-  if (isOperatorsOwn(demo, workspace)) {
-    const folder = join(workspace.data, demo.name);
-    console.error(`==> Keeping ${folder} as it is; delete it to get the demo instead`);
-  } else if (parts.length > 0) {
-    await importParts(demo, parts, workspace);
+  for (const [i, scheme] of demo.schemes.entries()) {
+    const name = i === 0 ? demo.name : `${demo.name}-${scheme}`;
+    if (isOperatorsOwn(name, demo, workspace)) {
+      const folder = join(workspace.data, name);
+      console.error(`==> Keeping ${folder} as it is; delete it to get the demo instead`);
+    } else if (parts.length > 0) {
+      const flags = ['--kind', demo.name, '--scheme', scheme, ...(demo.flags ?? [])];
+      await importParts(name, flags, parts, workspace);
+    }
   }
   return gaps;
 }

@@ -30,6 +30,7 @@ export function hintsToZone(json: Uint8Array): string {
 
 export const dns: Demo = {
   name: 'dns',
+  schemes: ['spiral', 'pantheon'],
   parts: [
     {
       file: 'dns-root-hints.zone',

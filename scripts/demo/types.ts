@@ -14,8 +14,10 @@ export interface Part {
 }
 
 export interface Demo {
-  /** The dataset's name, and its kind. */
+  /** The first dataset's name, and the kind of all. */
   name: string;
+  /** The data is built once for each. The first dataset is NAME, and the others NAME-SCHEME. */
+  schemes: [string, ...string[]];
   flags?: string[];
   /** In the order of import: the last value of a key wins. */
   parts: Part[];

@@ -33,6 +33,7 @@ export function summariesToJsonLines(json: Uint8Array): string {
 
 export const wikipedia: Demo = {
   name: 'wikipedia',
+  schemes: ['spiral'],
   parts: [
     {
       file: 'wikipedia-summaries.jsonl',

@@ -18,10 +18,13 @@ async function setUp() {
   });
   const demo = {
     name: 'kv',
+    schemes: ['spiral'],
     parts: [part('real', (read) => read(wheel)), part('sample', async () => 'generated')],
   };
   const data = temporaryFolder();
-  const cli = vi.fn(async () => void mkdirSync(join(data, 'kv'), { recursive: true }));
+  const cli = vi.fn(
+    async (args) => void mkdirSync(join(data, flag(args, '--name')), { recursive: true }),
+  );
   const workspace = {
     cache: temporaryFolder(),
     data,
@@ -63,6 +66,20 @@ test('an import is repeated only after a change to its code, input or output', a
 
   rmSync(join(workspace.data, 'kv'), { recursive: true });
   expect(await importsAfterBuild()).toBe(4);
+});
+
+test('each scheme gets a dataset of its own, once', async () => {
+  const { demo, workspace, cli } = await setUp();
+  demo.schemes.push('pantheon');
+  await buildDemo(demo, workspace);
+  await buildDemo(demo, workspace);
+  const targets = cli.mock.calls.map(([args]) =>
+    ['--name', '--kind', '--scheme'].map((name) => flag(args, name)),
+  );
+  expect(targets).toEqual([
+    ['kv', 'kv', 'spiral'],
+    ['kv-pantheon', 'kv', 'pantheon'],
+  ]);
 });
 
 test('a failed import throws, and is not taken for done', async () => {
