@@ -47,7 +47,8 @@ Status apply_delta(std::span<u32> hint, const Seed& seed, ByteView delta) {
     std::memcpy(header, delta.data(), sizeof header);
     delta = delta.subspan(sizeof header);
     const auto [line, first_column, count] = header;
-    if (delta.size() / 2 < count || u64{first_column} + count > hint.size() / kDimension)
+    if (count == 0 || delta.size() / 2 < count ||
+        u64{first_column} + count > hint.size() / kDimension)
       return malformed;
     const MatrixLine a(seed, line);
     for (size_t i = 0; i < count; ++i) {

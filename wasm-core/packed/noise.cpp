@@ -8,8 +8,8 @@ namespace {
 // A word rounded to its top bits, with ties to even. A signed byte has the variance of 24 such.
 double rounding_variance(u32 kept_bits) { return (std::exp2(2 * (32 - kept_bits)) + 2) / 12; }
 
-// Every source is proportional to a sum of at least 2048 squares, which stays within this of its
-// mean except with chance below 2^-50.
+// The large sources are proportional to sums of at least 2048 squares, such as the secret's energy.
+// This is over nine of their standard deviations.
 constexpr double kVarianceMargin = 1.25;
 
 }  // namespace

@@ -139,7 +139,7 @@ Result<Parameters> choose(const Shape& shape) {
       const u64 cost =
           (grid->lines * widths.selector + grid->columns * (widths.mask + widths.body)) / 8 +
           blocks * kBlockWeight;
-      if (cost >= best_cost || noise::log2_failure(*grid, widths) > kMaxLog2Failure - 2) continue;
+      if (cost >= best_cost || noise::log2_failure(*grid, widths) > kMaxLog2Failure - 0.5) continue;
       best_cost = cost;
       best = Params::to_parameters(slots, widths, seed_number);
     }

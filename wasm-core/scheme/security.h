@@ -6,7 +6,8 @@
 namespace blindfetch {
 
 constexpr double kMinSecurityBits = 128;
-constexpr double kMaxLog2Failure = -40;
+// For one query. A lookup has at most 17, and so fails at most once in 2^40.
+constexpr double kMaxLog2Failure = -44.1;
 
 enum class SecretKind { kGaussian, kTernary, kUniform, kBinomial };
 

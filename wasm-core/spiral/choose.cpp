@@ -16,7 +16,7 @@ namespace {
 constexpr double kSwitchCost = 3;   // The rest of a key switch or a fold.
 constexpr double kKeyCost = 16;     // A weight on making, sending and keeping one key row.
 constexpr double kScanCost = 0.16;  // One plaintext in the scan, padding included.
-constexpr double kLog2Target = kMaxLog2Failure - 2;
+constexpr double kLog2Target = kMaxLog2Failure - 0.5;
 
 template <class Variance>
 Gadget best_gadget(u32 digits, Variance variance) {

@@ -45,6 +45,14 @@ TEST_P(MatrixScheme, AnswersOnTheWorstData) {
   }
 }
 
+TEST_P(MatrixScheme, AnswersWhereOneByteIsNotZero) {
+  const Shape shape = fitted({100, 100});
+  Bytes data(shape.rows * shape.row_bytes);
+  data.at(data.size() - 1) = 0x80;
+  Deployment d(GetParam(), shape, data, 1);
+  expect_rows(d);
+}
+
 TEST_P(MatrixScheme, WritesReachAnswersAndDeltasReachTheHint) {
   Deployment d = deploy({3000, 300});
   std::mt19937_64 random(d.shape.rows);
