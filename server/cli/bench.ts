@@ -1,9 +1,15 @@
 import { Command } from 'commander';
 import { formatBytes } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
-import { LIMITS } from '../../protocol/limits.ts';
 import { type BenchRequest, measure, type Measurement } from './measure.ts';
-import { jsonOption, schemeOption, threadsOption, wholeNumber } from './options.ts';
+import {
+  jsonOption,
+  rowsOption,
+  schemeOption,
+  sizeOption,
+  threadsOption,
+  wholeNumber,
+} from './options.ts';
 import { print, printTable } from './output.ts';
 
 function printMeasurement(m: Measurement): void {
@@ -20,6 +26,7 @@ function printMeasurement(m: Measurement): void {
       `${formatBytes(m.memoryBytes)}, ${(m.memoryBytes / m.rows / m.size).toFixed(2)}× the data`,
     ],
     ['keys', `${formatBytes(m.keyBytes)}, made in ${ms(m.keygenMs)}`],
+    ['hint', formatBytes(m.hintBytes)],
     ['query', `${formatBytes(m.queryBytes)}, made in ${ms(m.queryMs)}`],
     ['reply', `${formatBytes(m.responseBytes)}, decoded in ${ms(m.decodeMs)}`],
     [
@@ -40,8 +47,8 @@ async function run(flags: BenchRequest & { json?: boolean }): Promise<void> {
 export const benchCommand = new Command('bench')
   .description('measure time, memory and traffic on random data, checking every answer')
   .addOption(schemeOption())
-  .requiredOption('--rows <count>', 'the number of rows, such as 2^20', wholeNumber(1, 2 ** 40))
-  .requiredOption('--size <bytes>', "each row's size", wholeNumber(1, LIMITS.rowBytes))
+  .addOption(rowsOption())
+  .addOption(sizeOption())
   .addOption(threadsOption('threads for answers').default(1))
   .option('--batch <count>', 'queries answered together', wholeNumber(1, 1024), 1)
   .option('--runs <count>', 'timed runs', wholeNumber(1, 10_000), 9)

@@ -5,13 +5,16 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { summarise } from '../../protocol/manifest.ts';
 import type { ImportReport } from '../import/pipeline.ts';
 import type { ImportOptions } from '../importers/types.ts';
-import { dataOption, jsonOption, schemeOption } from './options.ts';
+import type { Objective } from '../plan/prediction.ts';
+import { dataOption, jsonOption, objectiveOption, schemeOption } from './options.ts';
 import { note, print, printTable } from './output.ts';
+import { printPlan } from './plan.ts';
 
 interface Flags extends ImportOptions {
   name: string;
   kind: Kind;
   scheme: string;
+  objective: Objective;
   data: string;
   source?: string;
   sourceDate?: string;
@@ -32,7 +35,7 @@ function addExample(key: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError(`There may be ${LIMITS.examples} examples at most.`);
 }
 
-function printReport({ manifest, costs, counts }: ImportReport, flags: Flags): void {
+function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Flags): void {
   const { rows, rowBytes, parts, indirect } = manifest.layout;
   const queries = parts + (indirect ? 1 : 0);
   if (flags.json) {
@@ -40,7 +43,16 @@ function printReport({ manifest, costs, counts }: ImportReport, flags: Flags): v
     const sizes = { keyBytes, hintBytes, queryBytes, responseBytes, memoryBytes };
     const dryRun = flags.dryRun ?? false;
     print(
-      JSON.stringify({ ...summarise(manifest), rows, rowBytes, queries, ...sizes, counts, dryRun }),
+      JSON.stringify({
+        ...summarise(manifest),
+        rows,
+        rowBytes,
+        queries,
+        ...sizes,
+        counts,
+        plan,
+        dryRun,
+      }),
     );
     return;
   }
@@ -48,16 +60,22 @@ function printReport({ manifest, costs, counts }: ImportReport, flags: Flags): v
   const records = `${manifest.records.toLocaleString('en')} record${manifest.records === 1 ? '' : 's'}`;
   print(`${verb} ${records} as "${manifest.name}" (${manifest.kind}, epoch ${manifest.epoch}).`);
   const traffic = `${formatBytes(queries * costs.queryBytes)} up, ${formatBytes(queries * costs.responseBytes)} down`;
+  const keys = costs.keyBytes > 0 ? `, after ${formatBytes(costs.keyBytes)} of keys` : '';
+  const hint = costs.hintBytes > 0 ? `, after a hint of ${formatBytes(costs.hintBytes)}` : '';
   printTable([
-    ['scheme', manifest.scheme],
+    ['scheme', flags.scheme === 'auto' ? plan.reason : manifest.scheme],
     ['table', `${rows.toLocaleString('en')} × ${formatBytes(rowBytes)}`],
     ['memory', formatBytes(costs.memoryBytes)],
-    ['lookup', `${traffic}, after ${formatBytes(costs.keyBytes)} of keys`],
+    ['lookup', traffic + keys + hint],
     ...Object.entries(counts).map(([label, count]): [string, string] => [
       count.toLocaleString('en'),
       label,
     ]),
   ]);
+  if (flags.dryRun) {
+    print('\nEstimated before placing the records:');
+    printPlan(plan);
+  }
 }
 
 async function run(files: string[], flags: Flags): Promise<void> {
@@ -85,6 +103,7 @@ export const importCommand = new Command('import')
   .requiredOption('--name <name>', "the dataset's name")
   .addOption(new Option('--kind <kind>', 'what the files hold').choices(KINDS).default('kv'))
   .addOption(schemeOption())
+  .addOption(objectiveOption())
   .option('--key <column>', 'the column of keys')
   .option('--value <column>', 'the column of values')
   .addOption(new Option('--unit <unit>', 'the unit of Bitcoin amounts').choices(['btc', 'sat']))

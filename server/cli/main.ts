@@ -5,6 +5,7 @@ import { decodeCommand, encodeCommand } from './encode-decode.ts';
 import { getCommand } from './get.ts';
 import { importCommand } from './import.ts';
 import { EXIT, reportError } from './output.ts';
+import { planCommand } from './plan.ts';
 import { serveCommand } from './serve.ts';
 import { deleteCommand, putCommand } from './write.ts';
 
@@ -22,6 +23,7 @@ const commands = [
   deleteCommand,
   encodeCommand,
   decodeCommand,
+  planCommand,
   benchCommand,
 ];
 for (const command of commands) program.addCommand(command.copyInheritedSettings(program));

@@ -1,13 +1,14 @@
 /** Measures a scheme on random rows, through the addon and the WASM client. */
 import { randomInt } from 'node:crypto';
-import { Core } from '../../client/core.ts';
+import { Core, type RowQuery } from '../../client/core.ts';
 import { loadModule } from '../../client/load-node.ts';
 import { equalBytes } from '../../protocol/bytes.ts';
-import { mix } from '../../protocol/layout.ts';
 import { nativeAsync } from '../engine/addon.ts';
 import { Engine } from '../engine/engine.ts';
 import { PreparedTable } from '../engine/prepared-table.ts';
-import { chooseTable, resolveScheme } from '../engine/schemes.ts';
+import { plan } from '../plan/planner.ts';
+import { uniformTable } from '../plan/uniform.ts';
+import { RandomRecords } from './random-records.ts';
 
 export interface BenchRequest {
   scheme: string;
@@ -42,6 +43,8 @@ export interface Measurement {
   log2Failure: number;
 }
 
+type Asked = RowQuery & { record: number };
+
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 }
@@ -53,56 +56,59 @@ async function timed<T>(times: number[], work: () => T | Promise<T>): Promise<T>
   return result;
 }
 
-/** Rows that can be made again from their numbers, so that the data need not be kept. */
-function fillRows(seed: number, size: number, firstRow: number, rows: Uint8Array): void {
-  for (let at = 0, row = firstRow; at < rows.length; row++) {
-    const base = mix(mix(row) + seed + Math.floor(row / 2 ** 32));
-    for (let byte = 0, word = 0; byte < size; byte++, word >>>= 8) {
-      if (byte % 4 === 0) word = mix(base + byte);
-      rows[at++] = word;
-    }
+async function loadHint(core: Core, table: PreparedTable): Promise<void> {
+  const step = 16 << 20;
+  for (let at = 0; at < table.costs.hintBytes; at += step) {
+    const part = await table.readHint(at, step);
+    core.hint().set(part, at);
   }
 }
 
 export async function measure(request: BenchRequest): Promise<Measurement> {
   const { rows, size, threads, batch, runs } = request;
-  const spec = chooseTable(resolveScheme(request.scheme), rows, size);
+  const tableFor = (scheme: string) => uniformTable(scheme, rows, size);
+  const spec = tableFor(
+    request.scheme === 'auto' ? (await plan({ scheme: 'auto', tableFor })).scheme : request.scheme,
+  );
+  const records = new RandomRecords(spec, rows, size);
   const engine = new Engine(threads);
   const core = await Core.open(await loadModule(), spec);
-  const seed = randomInt(2 ** 32);
   const [keygen, asking, decoding, preparing, answering] = [[], [], [], [], []];
 
-  let upload = core.makeKeys();
-  for (let run = 0; run < runs; run++) upload = await timed(keygen, () => core.makeKeys());
-  // The first and last rows, then random ones. The first batch warms the server up.
-  const wanted = (index: number): number => [0, rows - 1][index] ?? randomInt(rows);
+  for (let run = 0; run < 4; run++) await timed(keygen, () => core.makeKeys());
+  const upload = (await timed(keygen, () => core.makeKeys())).slice();
+  // The first and last records, then random ones. The first batch warms the server up.
+  const batches: Asked[][] = [];
+  for (let index = 0; index < (runs + 1) * batch; index++) {
+    const record = [0, rows - 1][index] ?? randomInt(rows);
+    const query = await timed(asking, () => core.query(records.selector(record)));
+    if (index % batch === 0) batches.push([]);
+    batches.at(-1)?.push({ record, ...query });
+  }
+
   const before = process.memoryUsage.rss();
   const table = await timed(preparing, () =>
-    PreparedTable.prepare(spec, engine, (first, out) => {
-      fillRows(seed, size, first, out);
-    }),
+    PreparedTable.prepare(spec, engine, records.writeRows),
   );
   const keys = upload.length > 0 ? await table.loadKeys(upload) : undefined;
-
-  let correct = true;
   let memoryBytes = 0;
-  const expected = new Uint8Array(size);
-  for (let run = 0; run <= runs; run++) {
-    const queries = [];
-    for (let i = 0; i < batch; i++) {
-      const row = wanted(run * batch + i);
-      queries.push({ row, ...(await timed(asking, () => core.query(BigInt(row)))) });
-    }
+  const answered: [Asked, Uint8Array | undefined][] = [];
+  for (const [run, queries] of batches.entries()) {
     const requests = queries.map(({ message }) => ({ keys, query: message }));
     const replies = await timed(run === 0 ? [] : answering, () => table.answer(requests));
     if (run === 0) memoryBytes = process.memoryUsage.rss() - before;
-    for (const [i, { row, state }] of queries.entries()) {
-      fillRows(seed, size, row, expected);
-      const got = await timed(decoding, () => core.decode(state, replies[i] ?? new Uint8Array()));
-      correct &&= equalBytes(got, expected);
-    }
+    queries.forEach((query, i) => answered.push([query, replies[i]]));
   }
+  await loadHint(core, table);
   table.release();
+  const readMs = await nativeAsync((addon) => addon.readMs(rows * size));
+
+  let correct = true;
+  for (const [{ record, state }, reply = new Uint8Array()] of answered) {
+    const got = await timed(decoding, () => core.decode(state, reply));
+    correct &&= equalBytes(got, records.expected(record));
+  }
+  core.dispose();
 
   const { keyBytes, hintBytes, queryBytes, responseBytes, securityBits, log2Failure } = table.costs;
   return {
@@ -114,7 +120,7 @@ export async function measure(request: BenchRequest): Promise<Measurement> {
     batch,
     correct,
     serverMs: median(answering) / batch,
-    readMs: await nativeAsync((addon) => addon.readMs(rows * size)),
+    readMs,
     prepareMs: median(preparing),
     keygenMs: median(keygen),
     queryMs: median(asking),

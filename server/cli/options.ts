@@ -1,5 +1,7 @@
 /** Flags that several commands share. */
 import { InvalidArgumentError, Option } from 'commander';
+import { LIMITS } from '../../protocol/limits.ts';
+import { DEFAULT_OBJECTIVE, OBJECTIVES } from '../plan/prediction.ts';
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -22,7 +24,22 @@ export const dataOption = (): Option =>
 export const jsonOption = (): Option => new Option('--json', 'print results as JSON');
 
 export const schemeOption = (): Option =>
-  new Option('--scheme <name>', 'the lookup scheme: auto, spiral or pantheon').default('auto');
+  new Option('--scheme <name>', 'auto, spiral, pantheon, packed, simple or double').default('auto');
+
+export const objectiveOption = (): Option =>
+  new Option('--objective <name>', 'what `auto` chooses for')
+    .choices(Object.keys(OBJECTIVES))
+    .default(DEFAULT_OBJECTIVE);
+
+export const rowsOption = (): Option =>
+  new Option('--rows <count>', 'the number of records, such as 2^20')
+    .argParser(wholeNumber(1, 2 ** 40))
+    .makeOptionMandatory();
+
+export const sizeOption = (): Option =>
+  new Option('--size <bytes>', "each record's size")
+    .argParser(wholeNumber(1, LIMITS.rowBytes))
+    .makeOptionMandatory();
 
 export const threadsOption = (description: string): Option =>
   new Option('--threads <count>', description).argParser(wholeNumber(1, 1024));

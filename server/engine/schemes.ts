@@ -11,10 +11,6 @@ export interface TableSpec {
   parameters: Parameters;
 }
 
-export function resolveScheme(name: string): string {
-  return name === 'auto' ? 'spiral' : name;
-}
-
 export function specOf({ scheme, parameters, layout }: Manifest): TableSpec {
   return { scheme, parameters, rows: layout.rows, rowBytes: layout.rowBytes };
 }
@@ -31,7 +27,7 @@ export function costsOf({ scheme, rows, rowBytes, parameters }: TableSpec): Cost
 
 /** For what a scheme's tables all share, such as the units of their rows. */
 export function smallestCosts(scheme: string): Costs {
-  return costsOf(chooseTable(scheme, 1, 2));
+  return costsOf(chooseTable(scheme, 1, 1));
 }
 
 export function requireMemory({ memoryBytes }: Costs): void {

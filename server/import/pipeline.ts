@@ -6,13 +6,17 @@ import { type Kind, keyRulesFor } from '../../protocol/kinds/index.ts';
 import type { KeyOptions } from '../../protocol/kinds/types.ts';
 import { type Manifest, parseManifest, type Source } from '../../protocol/manifest.ts';
 import type { Costs } from '../engine/addon.ts';
-import { costsOf, requireMemory, resolveScheme, specOf } from '../engine/schemes.ts';
+import { costsOf, requireMemory, specOf } from '../engine/schemes.ts';
 import { loadImporter } from '../importers/index.ts';
 import type { ImportOptions, ImportSink } from '../importers/types.ts';
 import { placerFor } from '../layout/placer.ts';
+import type { Plan } from '../plan/planner.ts';
+import type { Objective } from '../plan/prediction.ts';
+import { estimateTable } from '../plan/records.ts';
 import { checkDatasetName, discardDraft, newDraft } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
 import { resolveAliases } from './aliases.ts';
+import { Forecast, planImport } from './forecast.ts';
 import { ingest } from './ingest.ts';
 import { nextEpoch, publish } from './publish.ts';
 import { selfTest } from './self-test.ts';
@@ -23,6 +27,7 @@ export interface ImportRequest extends ImportOptions {
   name: string;
   kind: Kind;
   scheme: string;
+  objective?: Objective;
   source?: Partial<Source>;
   examples?: readonly string[];
   dryRun?: boolean;
@@ -32,6 +37,8 @@ export interface ImportRequest extends ImportOptions {
 export interface ImportReport {
   manifest: Manifest;
   costs: Costs;
+  /** Made from an estimate of the table, before the records are placed. */
+  plan: Plan;
   /** What was resolved, replaced or left out, by label. */
   counts: Record<string, number>;
   /** The key with the longest value, where that value makes every lookup fetch several parts. */
@@ -68,18 +75,23 @@ function describeSource({ source = {}, files }: ImportRequest, found: Partial<So
 
 async function build(store: Store, request: ImportRequest): Promise<ImportReport> {
   const { files, name, kind, onProgress = () => undefined } = request;
-  const scheme = resolveScheme(request.scheme);
-  const placer = placerFor(scheme);
+  // An unknown scheme, or one that holds no records, is refused before any reading.
+  if (request.scheme !== 'auto')
+    costsOf(estimateTable(request.scheme, { count: 0, bytes: 0, largest: 0 }));
+  const forecast = new Forecast(files);
   const rules = keyRulesFor(kind);
   const epoch = nextEpoch(request);
   const findings = new Findings();
   const importer = await loadImporter(kind);
 
   store.db.exec('BEGIN');
-  await ingest(store, importer(files, request, findings), findings.count, onProgress);
+  const records = forecast.watch(importer(files, request, findings), store, request.scheme);
+  await ingest(store, records, findings.count, onProgress);
   const indirect = resolveAliases(store, rules, findings.count);
+  const plan = await planImport(store, request);
+  const { scheme } = plan;
   onProgress(`Placing ${store.count().toLocaleString('en')} records`);
-  const { layout, parameters } = await placer.build(store, { scheme, rules, indirect });
+  const { layout, parameters } = await placerFor(scheme).build(store, { scheme, rules, indirect });
   const manifest = parseManifest({
     name,
     kind,
@@ -104,7 +116,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   }
   const longest = store.sql<string>('SELECT key FROM records ORDER BY length(value) DESC LIMIT 1');
   const longestKey = layout.parts > 1 ? longest.pluck().get() : undefined;
-  return { manifest, costs, counts: findings.counts, longestKey };
+  return { manifest, costs, plan, counts: findings.counts, longestKey };
 }
 
 /** On any failure, the dataset that was there stays as it was. */

@@ -10,7 +10,7 @@ const OUTLIER_SHARE = 1000;
 /** Up to this factor, larger rows cost less than more queries do. */
 const OUTLIER_FACTOR = 4;
 /** Clients download a byte per row, so larger tables get larger rows. */
-const PREFERRED_MAX_ROWS = 2 ** 17;
+export const PREFERRED_MAX_ROWS = 2 ** 17;
 /** Below this load, rows are enlarged, while they are small enough for that to be cheap. */
 const GOOD_LOAD = 0.7;
 const ROW_GROWTH = 1.2;

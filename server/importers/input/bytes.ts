@@ -43,9 +43,20 @@ function unreadable(error: unknown): Malformed {
   }
 }
 
+let readSoFar = 0;
+
+/** How much of its input files this process has read, before unpacking. */
+export function bytesRead(): number {
+  return readSoFar;
+}
+
 async function* readFile(file: string): Bytes {
   try {
-    yield* createReadStream(file, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>;
+    const chunks: AsyncIterable<Buffer> = createReadStream(file, { highWaterMark: CHUNK_BYTES });
+    for await (const chunk of chunks) {
+      readSoFar += chunk.length;
+      yield chunk;
+    }
   } catch (error) {
     throw unreadable(error);
   }

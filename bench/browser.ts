@@ -1,0 +1,61 @@
+/** The WASM client in Chromium: its speed, and the size of its download. */
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { chromium } from '@playwright/test';
+import { build, type InlineConfig } from 'vite';
+import type { TableSpec } from '../client/core.ts';
+import type { PageTimes, timeClient } from './in-page.ts';
+
+/** The contents of every file that Vite writes for the given options. */
+async function bundle(options: InlineConfig['build']): Promise<Buffer[]> {
+  const outDir = mkdtempSync(join(tmpdir(), 'blindfetch-bench-'));
+  try {
+    await build({
+      configFile: false,
+      publicDir: false,
+      logLevel: 'error',
+      worker: { format: 'es' },
+      build: { ...options, outDir },
+    });
+    return readdirSync(outDir, { recursive: true, encoding: 'utf8' })
+      .map((name) => join(outDir, name))
+      .filter((path) => statSync(path).isFile())
+      .map((path) => readFileSync(path));
+  } finally {
+    rmSync(outDir, { recursive: true });
+  }
+}
+
+/** The SDK, its worker and the WASM, minified and gzipped. */
+export async function downloadBytes(): Promise<number> {
+  const files = await bundle({
+    rolldownOptions: { input: 'dist/client/browser.js', preserveEntrySignatures: 'strict' },
+  });
+  if (!files.some((file) => WebAssembly.validate(new Uint8Array(file)))) {
+    throw new Error('the bundle holds no WASM');
+  }
+  return files.reduce((sum, file) => sum + gzipSync(file).length, 0);
+}
+
+export async function timeInChromium(wasmFile: string, table: TableSpec): Promise<PageTimes> {
+  const [script] = await bundle({
+    lib: { entry: 'bench/in-page.ts', name: 'inPage', formats: ['iife'] },
+  });
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+  try {
+    const page = await browser.newPage();
+    await page.addScriptTag({ content: String(script) });
+    return await page.evaluate(
+      ([wasm, spec]) =>
+        (window as unknown as { inPage: { timeClient: typeof timeClient } }).inPage.timeClient(
+          wasm,
+          spec,
+        ),
+      [readFileSync(wasmFile, 'base64'), table] as const,
+    );
+  } finally {
+    await browser.close();
+  }
+}

@@ -1,0 +1,29 @@
+/** `npm run bench [-- PART...]`: every figure that has a target, side by side in one run. */
+import { cpus } from 'node:os';
+import { pantheon } from './pantheon.ts';
+import { planner } from './planner.ts';
+import { reportShapes, scaling, scans } from './scans.ts';
+import { spiralClient, spiralServer } from './spiral.ts';
+import { writes } from './writes.ts';
+
+const PARTS = new Map<string, () => void | Promise<void>>([
+  ['spiral', spiralServer],
+  ['client', spiralClient],
+  ['pantheon', pantheon],
+  ['scans', scans],
+  ['scaling', scaling],
+  ['planner', planner],
+  ['writes', writes],
+  ['shapes', reportShapes],
+]);
+
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...PARTS.keys()];
+const unknown = wanted.find((name) => !PARTS.has(name));
+if (unknown !== undefined) {
+  console.error(`There is no part named "${unknown}". The parts: ${[...PARTS.keys()].join(', ')}.`);
+  process.exit(2);
+}
+console.log(
+  `${cpus()[0]?.model ?? 'Unknown CPU'}, ${cpus().length} cores, Node ${process.version}`,
+);
+for (const name of wanted) await PARTS.get(name)?.();

@@ -1,0 +1,95 @@
+/** Runs the programs that are measured, each in a process of its own. */
+import { execFileSync, spawnSync } from 'node:child_process';
+import type { Measurement } from '../server/cli/measure.ts';
+import type { Prediction } from '../server/plan/prediction.ts';
+
+export interface Shape {
+  rows: number;
+  size: number;
+}
+
+/** The last line that the program prints, as JSON. */
+export function runJson(
+  command: string,
+  words: (string | number)[],
+  env: NodeJS.ProcessEnv = {},
+): unknown {
+  const { status, stdout, stderr, error } = spawnSync(command, words.map(String), {
+    encoding: 'utf8',
+    env: { ...process.env, ...env },
+  });
+  if (status !== 0) {
+    throw new Error(
+      `${command}: ${error?.message ?? stderr.trim().split('\n').slice(-3).join(' ')}`,
+    );
+  }
+  return JSON.parse(stdout.trim().split('\n').at(-1) ?? '');
+}
+
+/** `blindfetch bench`, which fails where an answer is wrong. */
+export function ours(
+  scheme: string,
+  { rows, size }: Shape,
+  { isa, ...flags }: { isa?: string; threads?: number; batch?: number; runs?: number } = {},
+): Measurement {
+  const extra = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]);
+  const words = ['bench', '--json', '--scheme', scheme, '--rows', rows, '--size', size, ...extra];
+  const env = isa ? { BLINDFETCH_ISA: isa } : {};
+  return runJson(process.execPath, ['bin/blindfetch.js', ...words], env) as Measurement;
+}
+
+/** `blindfetch plan`. */
+export function planned(scheme: string, { rows, size }: Shape): Prediction {
+  const words = ['plan', '--json', '--scheme', scheme, '--rows', rows, '--size', size];
+  return runJson(process.execPath, ['bin/blindfetch.js', ...words]) as Prediction;
+}
+
+export interface ClientTimes {
+  keygenMs: number;
+  queryMs: number;
+  decodeMs: number;
+}
+
+export function nativeClient(
+  scheme: string,
+  { rows, size }: Shape,
+  isa = 'avx512',
+): ClientTimes & { isa: string } {
+  return runJson('build/native/client_bench', [scheme, rows, size, isa]) as ClientTimes & {
+    isa: string;
+  };
+}
+
+export interface PeerMeasurement {
+  serverMs: number;
+  keyBytes: number;
+  queryBytes: number;
+  responseBytes: number;
+  memoryBytes: number;
+  correct: boolean;
+}
+
+/** The `spiral-rs` crate, built for this CPU, on one thread. */
+export function spiralRs({ rows, size }: Shape): PeerMeasurement {
+  const build = ['--release', '--locked', '--quiet', '--jobs', 2, '--target-dir', 'build/peer'];
+  const peer = runJson(
+    'cargo',
+    ['run', ...build, '--manifest-path', 'bench/peer/Cargo.toml', '--', rows, size, 3],
+    {
+      RUSTFLAGS: '-C target-cpu=native',
+      RAYON_NUM_THREADS: '1',
+    },
+  ) as PeerMeasurement;
+  if (!peer.correct) throw new Error('spiral-rs gave a wrong answer');
+  return peer;
+}
+
+/** The milliseconds that the Pantheon paper's algorithm takes on SEAL, which this installs. */
+export function pantheonOnSeal({ rows, size }: Shape): number {
+  const python = 'build/seal/bin/python';
+  execFileSync('python3', ['-m', 'venv', 'build/seal']);
+  execFileSync(python, ['-m', 'pip', 'install', '--quiet', '-r', 'bench/seal/requirements.txt']);
+  const peer = runJson(python, ['bench/seal/pantheon_baseline.py', rows, size]) as PeerMeasurement;
+  if (!peer.correct) throw new Error('the baseline gave a wrong answer');
+  return peer.serverMs;
+}

@@ -1,0 +1,67 @@
+import { Command } from 'commander';
+import { formatBytes } from '../../protocol/bytes.ts';
+import { type Plan, plan } from '../plan/planner.ts';
+import { firstVisitMs, formatMs, lookupMs, type Objective } from '../plan/prediction.ts';
+import { uniformTable } from '../plan/uniform.ts';
+import { jsonOption, objectiveOption, rowsOption, schemeOption, sizeOption } from './options.ts';
+import { print } from './output.ts';
+
+interface Flags {
+  rows: number;
+  size: number;
+  scheme: string;
+  objective: Objective;
+  json?: boolean;
+}
+
+const HEADINGS = [
+  'scheme',
+  'server',
+  'memory',
+  'keys',
+  'hint',
+  'query',
+  'reply',
+  'first lookup',
+  'later',
+];
+
+export function printPlan({ candidates, excluded, reason, objective, fits }: Plan): void {
+  const rows = candidates.map((p) => [
+    p.scheme,
+    formatMs(p.serverMs),
+    ...[p.memoryBytes, p.keyBytes, p.hintBytes, p.queryBytes, p.responseBytes].map((bytes) =>
+      bytes ? formatBytes(bytes) : '-',
+    ),
+    formatMs(firstVisitMs(p)),
+    formatMs(lookupMs(p)),
+  ]);
+  const width = (column: number): number =>
+    Math.max(...[HEADINGS, ...rows].map((row) => row[column]?.length ?? 0));
+  for (const row of [HEADINGS, ...rows]) {
+    print(
+      `  ${row.map((cell, i) => (i === 0 ? cell.padEnd(width(i)) : cell.padStart(width(i)))).join('  ')}`,
+    );
+  }
+  print('The server has one thread of this machine, and a visitor 20 Mbit/s.');
+  for (const [scheme, why] of Object.entries(excluded)) print(`Not ${scheme}: ${why}`);
+  print(
+    `Plan (${objective}): ${reason}${fits ? '' : ' It does not fit in the memory that is free here.'}`,
+  );
+}
+
+async function run({ rows, size, scheme, objective, json }: Flags): Promise<void> {
+  const tableFor = (name: string) => uniformTable(name, rows, size);
+  const made = await plan({ scheme, objective, tableFor, thorough: true });
+  if (json) print(JSON.stringify({ rows, size, ...made }));
+  else printPlan(made);
+}
+
+export const planCommand = new Command('plan')
+  .description('predict time, memory and traffic, and choose a scheme')
+  .addOption(rowsOption())
+  .addOption(sizeOption())
+  .addOption(schemeOption())
+  .addOption(objectiveOption())
+  .addOption(jsonOption())
+  .action(run);

@@ -1,0 +1,85 @@
+/** Plans an import from its records, and refuses early one that will not fit in memory. */
+import { statSync } from 'node:fs';
+import { formatBytes } from '../../protocol/bytes.ts';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { bytesRead } from '../importers/input/bytes.ts';
+import { choosePartBytes } from '../layout/row-sizing.ts';
+import { type Plan, plan } from '../plan/planner.ts';
+import type { Objective } from '../plan/prediction.ts';
+import { estimateTable, type RecordTotals } from '../plan/records.ts';
+import type { Store } from '../store/store.ts';
+
+/** An entry's tag and two lengths. */
+const FRAMING_BYTES = 4;
+const SMALLEST_ROW_UNIT = 2048;
+/** The input that is read before the whole is judged by it. */
+const SAMPLE_BYTES = 16 << 20;
+/** The rest of the input may be sparser than its start, so a forecast counts only this share. */
+const CERTAIN_SHARE = 0.75;
+
+export interface Wishes {
+  scheme: string;
+  objective?: Objective | undefined;
+  dryRun?: boolean | undefined;
+}
+
+function totalsOf(store: Store): RecordTotals {
+  const sizes = new Uint32Array(store.count());
+  const query = `SELECT octet_length(key) + length(value) + ${FRAMING_BYTES} FROM records`;
+  let count = 0;
+  for (const size of store.sql<number>(query).pluck().iterate()) sizes[count++] = size;
+  const bytes = sizes.reduce((sum, size) => sum + size, 0);
+  return { count, bytes, largest: choosePartBytes(sizes, SMALLEST_ROW_UNIT) };
+}
+
+async function planFor(totals: RecordTotals, wishes: Wishes, basis: string): Promise<Plan> {
+  const { scheme, objective, dryRun: thorough } = wishes;
+  const made = await plan({
+    scheme,
+    objective,
+    thorough,
+    tableFor: (name) => estimateTable(name, totals),
+  });
+  if (made.fits) return made;
+  throw new BlindfetchError(
+    'OUT_OF_MEMORY',
+    `${basis}, the table needs about ${formatBytes(made.memoryBytes)} of memory with ${made.scheme}, and ` +
+      `${formatBytes(process.availableMemory())} is available. Free some, split the data, or use a larger machine.`,
+  );
+}
+
+export function planImport(store: Store, wishes: Wishes): Promise<Plan> {
+  return planFor(totalsOf(store), wishes, 'Going by its records');
+}
+
+/** Judges a large input by its start. The size of a pipe is not known, so that is not judged. */
+export class Forecast {
+  private readonly start = bytesRead();
+  private readonly inputBytes: number;
+
+  constructor(files: readonly string[]) {
+    const sizeOf = (file: string): number => {
+      try {
+        return statSync(file).size;
+      } catch {
+        return 0; // The importer names the fault.
+      }
+    };
+    this.inputBytes = files.reduce((sum, file) => sum + sizeOf(file), 0);
+  }
+
+  /** Passes the records on, while the caller puts them in `store`. */
+  async *watch<T>(records: AsyncIterable<T>, store: Store, scheme: string): AsyncGenerator<T> {
+    let waiting = this.inputBytes > 2 * SAMPLE_BYTES;
+    for await (const record of records) {
+      yield record;
+      const read = bytesRead() - this.start;
+      if (!waiting || read < SAMPLE_BYTES) continue;
+      waiting = false;
+      const scale = (CERTAIN_SHARE * this.inputBytes) / read;
+      const { count, bytes, largest } = totalsOf(store);
+      const totals = { count: count * scale, bytes: bytes * scale, largest };
+      await planFor(totals, { scheme, objective: 'memory' }, 'Going by the start of the input');
+    }
+  }
+}

@@ -1,0 +1,88 @@
+/** What a scheme would cost for a table, and what each objective makes of that. */
+import { formatBytes } from '../../protocol/bytes.ts';
+import { costsOf, type TableSpec } from '../engine/schemes.ts';
+
+/** The link that a visitor is taken to have: 20 Mbit/s. */
+const LINK_BYTES_PER_MS = 2500;
+/** A browser's rough speed, for making keys and queries, and for working through a hint. */
+const CLIENT_BYTES_PER_MS = 50_000;
+const HINT_BYTES_PER_MS = 750_000;
+
+export interface Prediction {
+  scheme: string;
+  /** One query on one thread. */
+  serverMs: number;
+  keyBytes: number;
+  hintBytes: number;
+  queryBytes: number;
+  responseBytes: number;
+  /** The prepared table, one answer's working memory and one client's keys. */
+  memoryBytes: number;
+  securityBits: number;
+  log2Failure: number;
+}
+
+/** With the time that a nominal core would take. */
+export function predict(spec: TableSpec): Prediction {
+  const costs = costsOf(spec);
+  const { keyBytes, hintBytes, queryBytes, responseBytes, securityBits, log2Failure } = costs;
+  return {
+    scheme: spec.scheme,
+    serverMs: costs.work,
+    keyBytes,
+    hintBytes,
+    queryBytes,
+    responseBytes,
+    memoryBytes: costs.memoryBytes + costs.keyMemoryBytes,
+    securityBits,
+    log2Failure,
+  };
+}
+
+const transferMs = (bytes: number): number =>
+  bytes / LINK_BYTES_PER_MS + bytes / CLIENT_BYTES_PER_MS;
+
+export function lookupMs(p: Prediction): number {
+  return p.serverMs + transferMs(p.queryBytes + p.responseBytes) + p.hintBytes / HINT_BYTES_PER_MS;
+}
+
+export function firstVisitMs(p: Prediction): number {
+  return lookupMs(p) + transferMs(p.keyBytes + p.hintBytes);
+}
+
+export function formatMs(ms: number): string {
+  return ms >= 10_000 ? `${(ms / 1000).toFixed(0)} s` : `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+}
+
+interface Measure {
+  /** Lower is better. */
+  score: (prediction: Prediction) => number;
+  format: (score: number) => string;
+  best: string;
+  timed: boolean;
+}
+
+export const OBJECTIVES = {
+  'first-visit': {
+    score: firstVisitMs,
+    format: formatMs,
+    best: 'the quickest first lookup',
+    timed: true,
+  },
+  latency: { score: lookupMs, format: formatMs, best: 'the quickest later lookups', timed: true },
+  traffic: {
+    score: (p) => p.queryBytes + p.responseBytes,
+    format: formatBytes,
+    best: 'the least traffic for each lookup',
+    timed: false,
+  },
+  memory: {
+    score: (p) => p.memoryBytes,
+    format: formatBytes,
+    best: 'the least memory',
+    timed: false,
+  },
+} satisfies Record<string, Measure>;
+
+export type Objective = keyof typeof OBJECTIVES;
+export const DEFAULT_OBJECTIVE: Objective = 'first-visit';
