@@ -4,7 +4,7 @@ It needs SageMath, and a checkout of the lattice estimator (malb/lattice-estimat
 
     PYTHONPATH=lattice-estimator sage -python scripts/estimate-security.py
 
-A set's security is the cost of the cheapest attack. The largest set takes hours.
+A set's security is the cost of the cheapest attack.
 """
 
 from math import log2
