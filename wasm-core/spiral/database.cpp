@@ -7,13 +7,7 @@
 namespace blindfetch::spiral {
 namespace {
 
-constexpr size_t kTiles = kPolyWords / kTileSlots;
 constexpr u32 kResidueMask = 0x0fffffff;
-
-struct alignas(64) TilePair {
-  u32 mask[kTileSlots];
-  u32 body[kTileSlots];
-};
 
 // Replaces one entry of a packed group, and leaves the other seven.
 void set_entry(u32* __restrict group, size_t entry, const u32* __restrict residues) {
@@ -98,33 +92,33 @@ void Database::write(u64 first_block, ByteView rows, ThreadPool& pool) {
   });
 }
 
-void Database::scan(std::span<const Ciphertext> selectors, std::span<Ciphertext> sums,
-                    ThreadPool& pool) const {
-  pool.for_each(kTiles, [&](size_t tile) {
-    thread_local std::vector<TilePair> totals;
-    totals.assign(sums_, {});
-    const size_t at = tile * kTileSlots;
-    std::array<TilePair, kMaxScanGroups * kGroupEntries> query;
-    for (size_t group = 0; group < p_.groups(); group += band_groups_) {
-      const Band band = band_of(group);
-      for (size_t i = 0, entry = group * kGroupEntries; i < band.groups * kGroupEntries;
-           ++i, ++entry) {
-        if (entry >= selectors.size()) {
-          query[i] = {};
-          continue;
-        }
-        std::memcpy(query[i].mask, selectors[entry].mask.words + at, sizeof query[i].mask);
-        std::memcpy(query[i].body, selectors[entry].body.words + at, sizeof query[i].body);
-      }
-      kernels().scan(reinterpret_cast<u32*>(totals.data()), words(tile, band, 0),
-                     reinterpret_cast<const u32*>(query.data()), band.groups, sums_,
-                     kPrimes[at / kDegree]);
-    }
-    for (size_t sum = 0; sum < sums_; ++sum) {
-      std::memcpy(sums[sum].mask.words + at, totals[sum].mask, sizeof totals[sum].mask);
-      std::memcpy(sums[sum].body.words + at, totals[sum].body, sizeof totals[sum].body);
-    }
-  });
+// The entries that pad the last group stay zero.
+void Database::gather(size_t tile, std::span<const Ciphertext> selectors,
+                      std::span<TilePair> query) const {
+  TilePair* to = &query[tile * p_.groups() * kGroupEntries];
+  for (const Ciphertext& selector : selectors) {
+    std::memcpy(to->mask, selector.mask.words + tile * kTileSlots, sizeof to->mask);
+    std::memcpy(to->body, selector.body.words + tile * kTileSlots, sizeof to->body);
+    ++to;
+  }
+}
+
+void Database::scan(size_t tile, std::span<const TilePair> query, size_t first,
+                    std::span<Ciphertext> sums) const {
+  thread_local std::vector<TilePair> totals;
+  totals.assign(sums.size(), {});
+  const size_t at = tile * kTileSlots;
+  for (size_t group = 0; group < p_.groups(); group += band_groups_) {
+    const Band band = band_of(group);
+    kernels().scan(
+        reinterpret_cast<u32*>(totals.data()), words(tile, band, first),
+        reinterpret_cast<const u32*>(&query[(tile * p_.groups() + group) * kGroupEntries]),
+        band.groups, sums.size(), kPrimes[at / kDegree]);
+  }
+  for (size_t sum = 0; sum < sums.size(); ++sum) {
+    std::memcpy(sums[sum].mask.words + at, totals[sum].mask, sizeof totals[sum].mask);
+    std::memcpy(sums[sum].body.words + at, totals[sum].body, sizeof totals[sum].body);
+  }
 }
 
 }  // namespace blindfetch::spiral

@@ -6,6 +6,13 @@
 
 namespace blindfetch::spiral {
 
+constexpr size_t kTiles = kPolyWords / kTileSlots;
+
+struct alignas(64) TilePair {
+  u32 mask[kTileSlots];
+  u32 body[kTileSlots];
+};
+
 // The table's plaintexts in NTT form, at 28 bits a residue, in the order that the scan reads them:
 //
 //   [tile of 16 slots of one prime][band of up to 16 groups][sum][group of 8 entries][7][16]
@@ -19,10 +26,15 @@ class Database {
   // `rows` starts at the first row of `first_block`.
   void write(u64 first_block, ByteView rows, ThreadPool& pool);
 
-  // The first dimension (Spiral, Figure 2, Answer, step 2): sums[column * block_plaintexts + i]
-  // is the sum over entries of selectors[entry] times plaintext i of that entry's block.
-  void scan(std::span<const Ciphertext> selectors, std::span<Ciphertext> sums,
-            ThreadPool& pool) const;
+  // Puts one tile of every selector side by side in `query`, which has query_size() entries.
+  void gather(size_t tile, std::span<const Ciphertext> selectors, std::span<TilePair> query) const;
+  static size_t query_size(const Params& p) { return kTiles * p.groups() * kGroupEntries; }
+
+  // One tile of the first dimension (Spiral, Figure 2, Answer, step 2), for the sums from `first`
+  // on. Sum column * block_plaintexts + i is that, over entries, of the entry's selector times
+  // plaintext i of its block.
+  void scan(size_t tile, std::span<const TilePair> query, size_t first,
+            std::span<Ciphertext> sums) const;
 
   std::span<u8> image() { return words_.bytes(); }
 

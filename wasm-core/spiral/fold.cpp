@@ -1,5 +1,8 @@
 #include "spiral/fold.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "spiral/expand.h"
 
 namespace blindfetch::spiral {
@@ -17,19 +20,50 @@ void select(const Params& p, std::span<const Ciphertext> bit, Ciphertext& zero,
   add_products(zero, digits.data(), bit);
 }
 
+// The first folds stay within a clump of columns, so they need not wait for the whole scan.
+constexpr u32 kClumpBits = 3;
+constexpr size_t kClump = size_t{1} << kClumpBits;
+
 }  // namespace
 
-void fold(const Params& p, std::span<const Ciphertext> gsw, std::span<Ciphertext> sums,
-          ThreadPool& pool) {
+// The scan waits for memory, which threads share, and folding does not. So with several threads,
+// one strip of columns is folded while the next is scanned.
+void scan_and_fold(const Params& p, const Database& database, std::span<const TilePair> query,
+                   std::span<const Ciphertext> gsw, std::span<Ciphertext> sums, ThreadPool& pool) {
   const size_t width = p.block_plaintexts;
-  for (u32 bit = 0; bit < p.folds; ++bit) {
-    const size_t gap = size_t{1} << bit;
-    // A column with no partner stays as it is: no valid query has a one there.
-    const size_t pairs = ceil_div<size_t>(p.columns - gap, 2 * gap);
-    pool.for_each(pairs * width, [&](size_t task) {
-      const size_t zero = task / width * 2 * gap * width + task % width;
-      select(p, gsw.subspan(bit * gsw_rows(p), gsw_rows(p)), sums[zero], sums[zero + gap * width]);
+  // A column with no partner stays as it is: no valid query has a one there.
+  const auto fold = [&](u32 bit, size_t column, size_t index) {
+    const size_t partner = column + (size_t{1} << bit);
+    if (partner >= p.columns) return;
+    select(p, gsw.subspan(bit * gsw_rows(p), gsw_rows(p)), sums[column * width + index],
+           sums[partner * width + index]);
+  };
+  const auto fold_clump = [&](size_t first, size_t index) {
+    for (u32 bit = 0; bit < kClumpBits; ++bit) {
+      for (size_t i = 0; i < kClump; i += size_t{2} << bit) fold(bit, first + i, index);
+    }
+  };
+
+  const size_t strip = round_up(ceil_div<size_t>(p.columns, pool.threads() > 1 ? 4 : 1), kClump);
+  for (size_t ready = 0, scanned = 0; ready < p.columns;) {
+    const size_t scanning = std::min<size_t>(strip, p.columns - scanned);
+    const size_t scans = scanning > 0 ? kTiles : 0;
+    const size_t clumps = ceil_div(scanned - ready, kClump) * width;
+    pool.for_each(scans + clumps, [&](size_t task) {
+      const size_t clump = task * clumps / (scans + clumps);  // They are spread evenly.
+      if ((task + 1) * clumps / (scans + clumps) > clump) {
+        fold_clump(ready + clump / width * kClump, clump % width);
+      } else {
+        database.scan(task - clump, query, scanned * width,
+                      sums.subspan(scanned * width, scanning * width));
+      }
     });
+    ready = std::exchange(scanned, scanned + scanning);
+  }
+  for (u32 bit = kClumpBits; bit < p.folds; ++bit) {
+    const size_t step = size_t{2} << bit;
+    pool.for_each(ceil_div<size_t>(p.columns, step) * width,
+                  [&](size_t task) { fold(bit, task / width * step, task % width); });
   }
 }
 

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "base/thread_pool.h"
-#include "spiral/params.h"
+#include "spiral/database.h"
 
 namespace blindfetch::spiral {
 
-// Halves the columns once per GSW-encoded bit, lowest first (Spiral, Figure 2, Answer, step 3).
-// The chosen column ends in the place of the first.
-void fold(const Params& p, std::span<const Ciphertext> gsw, std::span<Ciphertext> sums,
-          ThreadPool& pool);
+// Scans the first dimension, and halves the columns once per GSW-encoded bit, lowest first (Spiral,
+// Figure 2, Answer, steps 2 and 3). The chosen column ends in the place of the first.
+void scan_and_fold(const Params& p, const Database& database, std::span<const TilePair> query,
+                   std::span<const Ciphertext> gsw, std::span<Ciphertext> sums, ThreadPool& pool);
 
 }  // namespace blindfetch::spiral

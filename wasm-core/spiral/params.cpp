@@ -98,8 +98,8 @@ size_t Params::key_count() const {
 
 Costs Params::costs() const {
   const u64 table_bytes = columns * block_plaintexts * groups() * 7 * sizeof(NttPoly);
-  const u64 working =
-      leaves + columns * block_plaintexts + u64{folds} * (fold.digits + fold_body().digits);
+  const u64 working = leaves + groups() * kGroupEntries + columns * block_plaintexts +
+                      u64{folds} * (fold.digits + fold_body().digits);
   Costs costs;
   costs.key_bytes = seeded_bytes(key_count());
   costs.query_bytes = seeded_bytes(1);

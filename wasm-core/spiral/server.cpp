@@ -18,9 +18,13 @@ struct Keys final : StoredKeys {
 
 struct Workspace {
   explicit Workspace(const Params& p)
-      : leaves(p.leaves), gsw(p.folds * gsw_rows(p)), sums(p.columns * p.block_plaintexts) {}
+      : leaves(p.leaves),
+        query(Database::query_size(p)),
+        gsw(p.folds * gsw_rows(p)),
+        sums(p.columns * p.block_plaintexts) {}
 
   PageArray<Ciphertext> leaves;
+  PageArray<TilePair> query;
   PageArray<Ciphertext> gsw;
   PageArray<Ciphertext> sums;
 };
@@ -65,8 +69,10 @@ class SpiralTable final : public Table {
 
     expand_coefficients(p_, keys->rows.span(), leaves, pool);
     regev_to_gsw(p_, keys->rows.span(), leaves, work.gsw.span(), pool);
-    database_.scan(leaves.subspan(p_.bit_leaves), work.sums.span(), pool);
-    fold(p_, work.gsw.span(), work.sums.span(), pool);
+    pool.for_each(kTiles, [&](size_t tile) {
+      database_.gather(tile, leaves.subspan(p_.bit_leaves), work.query.span());
+    });
+    scan_and_fold(p_, database_, work.query.span(), work.gsw.span(), work.sums.span(), pool);
 
     Bytes reply(p_.costs().response_bytes);
     pool.for_each(p_.block_plaintexts, [&](size_t i) {
