@@ -7,6 +7,7 @@ import { nativeAsync } from '../engine/addon.ts';
 import { Engine } from '../engine/engine.ts';
 import { PreparedTable } from '../engine/prepared-table.ts';
 import { plan } from '../plan/planner.ts';
+import type { Prediction } from '../plan/prediction.ts';
 import { uniformTable } from '../plan/uniform.ts';
 import { RandomRecords } from './random-records.ts';
 
@@ -19,28 +20,19 @@ export interface BenchRequest {
   runs: number;
 }
 
-export interface Measurement {
-  scheme: string;
+/** `memoryBytes` is the growth in resident memory, over preparing the table and answering once. */
+export interface Measurement extends Prediction {
   rows: number;
   size: number;
   isa: string;
   threads: number;
   batch: number;
   correct: boolean;
-  serverMs: number;
   readMs: number;
   prepareMs: number;
   keygenMs: number;
   queryMs: number;
   decodeMs: number;
-  keyBytes: number;
-  hintBytes: number;
-  queryBytes: number;
-  responseBytes: number;
-  /** The growth in resident memory over preparing the table and answering from it. */
-  memoryBytes: number;
-  securityBits: number;
-  log2Failure: number;
 }
 
 type Asked = RowQuery & { record: number };
