@@ -109,7 +109,8 @@ export class Core {
   /** The hint, to fill or to read in place. The view is valid until the next call. */
   hint(): Bytes {
     const wasm = this.instance;
-    return new Uint8Array(wasm.memory.buffer, wasm.hintData() >>> 0, this.sizes.hintBytes);
+    const address = wasm.hintData() >>> 0; // This may grow the memory, and so replace its buffer.
+    return new Uint8Array(wasm.memory.buffer, address, this.sizes.hintBytes);
   }
 
   /** Takes one epoch's delta, or several joined. A malformed one leaves the hint partly changed. */

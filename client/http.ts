@@ -1,6 +1,14 @@
 /** The REST API, as a client calls it. No URL or header here depends on a key. */
-import { type Bytes, formatBytes, fromUtf8, readAtMost, toUtf8 } from '../protocol/bytes.ts';
+import {
+  type Bytes,
+  formatBytes,
+  fromUtf8,
+  readAtMost,
+  readExactly,
+  toUtf8,
+} from '../protocol/bytes.ts';
 import { BlindfetchError, isErrorCode, messageOf } from '../protocol/errors.ts';
+import { EPOCH_HEADER } from '../protocol/hints.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type DatasetSummary, parseDatasetList } from '../protocol/manifest.ts';
 import type { Transport } from './transport.ts';
@@ -72,24 +80,43 @@ function refusal(url: URL, status: number, body: Bytes | undefined, sent: number
   return new BlindfetchError('HTTP_ERROR', `${url.href} answered with status ${status}. ${cause}`);
 }
 
-/** The body of a successful response, or undefined where it is longer than `limit`. */
-export async function exchange(
+interface Bounds {
+  sent?: number;
+  signal?: AbortSignal;
+}
+
+async function bodyOf({ body }: Response, limit: number): Promise<Bytes | undefined> {
+  return body ? readAtMost(body, limit) : new Uint8Array();
+}
+
+/** What `read` makes of a successful response. Any other is thrown as the failure that it names. */
+async function receive<T>(
   url: URL,
   request: Promise<Response>,
-  { limit, sent = 0, signal }: { limit: number; sent?: number; signal?: AbortSignal },
-): Promise<Bytes | undefined> {
+  { sent = 0, signal }: Bounds,
+  read: (response: Response) => Promise<T>,
+): Promise<T> {
   let response: Response;
-  let body: Bytes | undefined = new Uint8Array();
+  let problem: Bytes | undefined;
   try {
     response = await request;
-    if (response.body) body = await readAtMost(response.body, response.ok ? limit : PROBLEM_BYTES);
+    if (response.ok) return await read(response);
+    problem = await bodyOf(response, PROBLEM_BYTES);
   } catch (error) {
     signal?.throwIfAborted();
     const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
     throw new BlindfetchError('NETWORK', `The request to ${url.origin} failed (${cause}).`);
   }
-  if (!response.ok) throw refusal(url, response.status, body, sent);
-  return body;
+  throw refusal(url, response.status, problem, sent);
+}
+
+/** The body of a successful response, or undefined where it is longer than `limit`. */
+export function exchange(
+  url: URL,
+  request: Promise<Response>,
+  bounds: Bounds & { limit: number },
+): Promise<Bytes | undefined> {
+  return receive(url, request, bounds, (response) => bodyOf(response, bounds.limit));
 }
 
 /** The answer as JSON, or undefined where it is not. */
@@ -121,6 +148,28 @@ export function httpTransport(server: string | URL, dataset: string, upload?: Up
         ? upload(url, message, onFraction, signal)
         : post(url, message, signal);
       await exchange(url, request, { limit: PROBLEM_BYTES, sent: message.length, signal });
+    },
+
+    async hint(scope, into, onFraction, signal) {
+      const url = datasetsUrl(server, dataset, 'hint');
+      url.searchParams.set('scope', scope);
+      const epoch = await receive(url, send(url, { signal }), { signal }, async (response) => {
+        const whole = response.body && (await readExactly(response.body, into, onFraction));
+        return whole ? Number(response.headers.get(EPOCH_HEADER)) : 0;
+      });
+      if (Number.isSafeInteger(epoch) && epoch > 0) return epoch;
+      throw new BlindfetchError(
+        'CORRUPT',
+        'The hint is corrupt: it has the wrong size, or no epoch.',
+      );
+    },
+
+    async deltas(scope, { since, until }, limit, signal) {
+      const url = datasetsUrl(server, dataset, 'hint', 'deltas');
+      url.search = `scope=${scope}&since=${since}&until=${until}`;
+      const body = await exchange(url, send(url, { signal }), { limit, signal });
+      if (body) return body;
+      throw new BlindfetchError('CORRUPT', `The hint's deltas are over ${limit} bytes.`);
     },
 
     async query(message, replyBytes, signal) {

@@ -1,4 +1,5 @@
 /** The SDK in Node. */
+import { cachedHints } from './hint-files.ts';
 import { httpTransport } from './http.ts';
 import { loadModule } from './load-node.ts';
 import { Session } from './session.ts';
@@ -13,11 +14,15 @@ export async function connect<Value = unknown>(
   options: ConnectOptions = {},
 ): Promise<Dataset<Value>> {
   const transport = httpTransport(url, dataset);
-  const session = await Session.open(loadModule(), transport, { signal: options.signal });
+  const session = await Session.open(loadModule(), transport, {
+    signal: options.signal,
+    hintStore: cachedHints(url, dataset),
+  });
   return {
     info: session.info,
     prepare: (call) => session.prepare(call),
     get: (key, call) => session.get(key, call) as Promise<LookupResult<Value>>,
+    getMany: (keys, call) => session.getMany(keys, call) as Promise<LookupResult<Value>[]>,
     close: () => session.close(),
   };
 }

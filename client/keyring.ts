@@ -48,7 +48,7 @@ export class Keyring {
       call.onProgress?.({ step: 'generating-keys', fraction });
     const uploaded = (fraction: number): void =>
       call.onProgress?.({ step: 'uploading-keys', fraction });
-    generated(0);
+    if (table.core.sizes.keyBytes > 0) generated(0);
     const upload = await table.makeKeys(generated);
     if (upload) {
       uploaded(0);

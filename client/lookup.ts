@@ -5,8 +5,8 @@
  */
 import { type Bytes, fromUtf8, joinBytes } from '../protocol/bytes.ts';
 import { BlindfetchError } from '../protocol/errors.ts';
-import { encodeMessage, idOf } from '../protocol/messages.ts';
-import { Encoding, type Entry, placeOf, readRow } from '../protocol/rows.ts';
+import { Encoding, type Entry, placeOf, readRow, scanRow } from '../protocol/rows.ts';
+import { aliasTimes, firstPart, followAlias } from './alias.ts';
 import type { RemoteTable } from './table.ts';
 import type { LookupResult } from './types.ts';
 import { decodeValue } from './value.ts';
@@ -18,7 +18,6 @@ export interface LookupState {
   round: 'alias' | 'value';
   parts: number;
   corrupt: boolean;
-  queryId: string;
   queryStates: Bytes[];
 }
 
@@ -27,20 +26,31 @@ export class Lookup {
   private readonly table: RemoteTable;
   /** The last round's rows. Reading them takes a time that follows the value, so it waits. */
   private rows: Bytes[] | undefined;
+  /** The row of each part of the key. */
+  private selectors: bigint[];
 
   constructor(table: RemoteTable, state: LookupState) {
     this.table = table;
     this.state = state;
+    this.selectors = this.locate();
   }
 
   static start(table: RemoteTable, input: string, quick = false): Lookup {
+    return Lookup.of(table, table.normalise(input), quick);
+  }
+
+  /** A lookup that is only there to be counted. On the network it is like any other. */
+  static padding(table: RemoteTable, quick = false): Lookup {
+    return Lookup.of(table, 'padding', quick);
+  }
+
+  private static of(table: RemoteTable, key: string, quick: boolean): Lookup {
     const { indirect, parts } = table.manifest.layout;
     return new Lookup(table, {
-      key: table.normalise(input),
+      key,
       round: indirect ? 'alias' : 'value',
       parts: quick ? 1 : parts,
       corrupt: false,
-      queryId: '',
       queryStates: [],
     });
   }
@@ -49,57 +59,36 @@ export class Lookup {
     return this.rows !== undefined;
   }
 
-  get replyBytes(): number {
-    return this.table.replyBytes(this.state.queryStates.length);
+  /** How many rows this round fetches. */
+  get items(): number {
+    return this.state.round === 'alias' ? 1 : this.state.parts;
   }
 
-  /** This round's query. */
-  async query(keyId: string | undefined): Promise<Bytes> {
-    const { core, layout } = this.table;
-    const length = this.state.round === 'alias' ? 1 : this.state.parts;
-    const queries = Array.from({ length }, (_, part) =>
-      core.query(layout.selectorOf(this.state.key, part)),
-    );
-    const header = { madeFor: layout.spec.id, refersTo: keyId };
-    const message = await encodeMessage(
-      'query',
-      header,
-      queries.map((query) => query.message),
-    );
-    this.state.queryId = idOf(message);
+  /** This round's queries. */
+  ask(): Bytes[] {
+    const queries = this.selectors.slice(0, this.items).map((row) => this.table.core.query(row));
     this.state.queryStates = queries.map((query) => query.state);
-    return message;
+    return queries.map((query) => query.message);
   }
 
-  /** Takes this round's reply, and returns the milliseconds that the server says it took. */
-  async accept(bytes: Bytes): Promise<number> {
-    const { core } = this.table;
-    const { state } = this;
-    const reply = await this.table.openReply(bytes, state.queryId, state.queryStates.length);
-    const rows = state.queryStates.map((queryState, part) => {
-      const row = core.decode(queryState, reply.items[part] ?? new Uint8Array());
+  /** Takes this round's replies, in a time that does not follow what they hold. */
+  async take(replies: readonly Bytes[]): Promise<void> {
+    const rows = this.state.queryStates.map((queryState, part) => {
+      const row = this.table.core.decode(queryState, replies[part] ?? new Uint8Array());
       queryState.fill(0);
       return row;
     });
-    if (state.round === 'value') {
-      this.rows = rows;
-    } else {
-      const entries = this.entriesOf(rows[0] ?? new Uint8Array(), 0);
-      state.corrupt ||= entries === undefined;
-      const entry = this.firstPart(entries ?? []);
-      if (entry?.encoding === Encoding.alias) state.key = fromUtf8(entry.bytes);
-      state.round = 'value';
-    }
-    return reply.serverMicros / 1000;
+    if (this.state.round === 'value') this.rows = rows;
+    else await this.resolveAlias(rows[0] ?? new Uint8Array());
   }
 
   /** The outcome, once `done`. It touches neither the network nor the secret key. */
   async result(): Promise<LookupResult> {
     const rows = this.rows?.map((row, part) => this.entriesOf(row, part));
-    if (!rows || rows.includes(undefined) || this.state.corrupt) {
-      throw corrupt('a row does not match its checksum');
-    }
-    let entry = this.firstPart(rows[0] ?? []);
+    if (!rows || rows.includes(undefined)) throw corrupt('a row does not match its checksum');
+    if (this.state.corrupt)
+      throw corrupt("the alias's row is damaged, or too crowded to read in time");
+    let entry = firstPart(rows[0] ?? [], this.state.key, this.table.layout.rules);
     if (entry?.encoding === Encoding.alias) {
       // An alias that needs no round of its own differs from its target only by folding.
       const target = fromUtf8(entry.bytes);
@@ -125,19 +114,38 @@ export class Lookup {
     return { found: true, value };
   }
 
-  /** Undefined where the row is corrupt. */
-  private entriesOf(row: Bytes, part: number): Entry[] | undefined {
-    const { layout } = this.table;
-    if (layout.keyed && row.length === 0) return [];
-    return readRow(row, placeOf(layout.spec.salt, layout.selectorOf(this.state.key, part)));
+  private async resolveAlias(row: Bytes): Promise<void> {
+    const { state, table } = this;
+    const { readingMs, gapMs } = aliasTimes(table);
+    // The timer starts before the work, so that not even its rounding follows that.
+    const gap = new Promise((resolve) => setTimeout(resolve, gapMs));
+    const deadline = performance.now() + readingMs;
+    const entries = this.isAbsent(row) ? [] : scanRow(row, this.placeOf(0));
+    const target = followAlias(entries, state.key, table.layout.rules, deadline);
+    state.corrupt = target === undefined;
+    state.key = target ?? state.key;
+    state.round = 'value';
+    this.selectors = this.locate();
+    await gap;
   }
 
-  /** The exact key's entry or, failing that, the first whose key folds to the same. */
-  private firstPart(entries: Entry[]): Entry | undefined {
-    const { fold = (key: string) => key } = this.table.layout.rules;
-    const wanted = fold(this.state.key);
-    const near = entries.filter((entry) => entry.part === 0 && fold(entry.key) === wanted);
-    return near.find((entry) => entry.key === this.state.key) ?? near[0];
+  private locate(): bigint[] {
+    const { key, parts } = this.state;
+    return Array.from({ length: parts }, (_, part) => this.table.layout.selectorOf(key, part));
+  }
+
+  private placeOf(part: number): string {
+    return placeOf(this.table.layout.spec.salt, this.selectors[part] ?? 0n);
+  }
+
+  /** A keyed scheme answers an absent digest with no row at all. */
+  private isAbsent(row: Bytes): boolean {
+    return this.table.layout.keyed && row.length === 0;
+  }
+
+  /** Undefined where the row is corrupt. */
+  private entriesOf(row: Bytes, part: number): Entry[] | undefined {
+    return this.isAbsent(row) ? [] : readRow(row, this.placeOf(part));
   }
 }
 

@@ -1,21 +1,42 @@
-/** A connection: the keys, and the reactions to what is public (a new layout, evicted keys). */
+/** A connection: its keys and hint, and the reactions to what is public, such as a new layout. */
 import { BlindfetchError, hasCode } from '../protocol/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
 import { type DatasetSummary, summarise } from '../protocol/manifest.ts';
+import { HintKeeper } from './hint-keeper.ts';
 import { Keyring, type KeyStore } from './keyring.ts';
 import { Lookup } from './lookup.ts';
+import { Round } from './round.ts';
 import { RemoteTable } from './table.ts';
 import type { Transport } from './transport.ts';
-import type { CallOptions, Dataset, GetOptions, LookupCost, LookupResult } from './types.ts';
+import type {
+  CallOptions,
+  Dataset,
+  GetManyOptions,
+  GetOptions,
+  HintStore,
+  LookupCost,
+  LookupResult,
+} from './types.ts';
 
 const MAX_ATTEMPTS = 8;
+const DEFAULT_PAD_TO = 16;
 
 interface SessionOptions {
   signal?: AbortSignal;
   keyStore?: KeyStore;
+  hintStore?: HintStore;
 }
 
 function noCost(): LookupCost {
-  return { totalMs: 0, serverMs: 0, sentBytes: 0, receivedBytes: 0, keyBytes: 0, setupMs: 0 };
+  return {
+    totalMs: 0,
+    serverMs: 0,
+    sentBytes: 0,
+    receivedBytes: 0,
+    keyBytes: 0,
+    hintBytes: 0,
+    setupMs: 0,
+  };
 }
 
 export class Session implements Dataset {
@@ -24,6 +45,7 @@ export class Session implements Dataset {
   private readonly transport: Transport;
   private readonly closing = new AbortController();
   private readonly keys: Keyring;
+  private readonly hints: HintKeeper;
   private table: RemoteTable;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -31,27 +53,28 @@ export class Session implements Dataset {
     module: WebAssembly.Module,
     transport: Transport,
     table: RemoteTable,
-    keys: Keyring,
+    { keyStore, hintStore }: SessionOptions,
   ) {
     this.module = module;
     this.transport = transport;
     this.table = table;
-    this.keys = keys;
+    this.keys = new Keyring(keyStore);
+    this.hints = new HintKeeper(transport, hintStore);
     this.info = summarise(table.manifest);
   }
 
   static async open(
     loading: Promise<WebAssembly.Module>,
     transport: Transport,
-    { signal, keyStore }: SessionOptions = {},
+    options: SessionOptions = {},
   ): Promise<Session> {
-    const [module, manifest] = await Promise.all([loading, transport.manifest(signal)]);
+    const [module, manifest] = await Promise.all([loading, transport.manifest(options.signal)]);
     const table = await RemoteTable.open(module, manifest);
-    return new Session(module, transport, table, new Keyring(keyStore));
+    return new Session(module, transport, table, options);
   }
 
   prepare(options: CallOptions = {}): Promise<void> {
-    return this.inTurn(options, (call) => this.sendKeys(call, noCost()));
+    return this.inTurn(options, (call) => this.setUp(call, noCost()));
   }
 
   /** Saves the keys in `store`, now and from now on, and has the store before it forget them. */
@@ -60,7 +83,20 @@ export class Session implements Dataset {
   }
 
   async get(key: string, options: GetOptions = {}): Promise<LookupResult> {
-    return (await this.retrieve(key, options)).result();
+    const lookup = await this.retrieve(key, options);
+    await this.idle();
+    return lookup.result();
+  }
+
+  async getMany(keys: readonly string[], options: GetManyOptions = {}): Promise<LookupResult[]> {
+    const { padTo = DEFAULT_PAD_TO, quick } = options;
+    const wanted = checkedKeys(keys, padTo);
+    const lookups = await this.run(options, () => [
+      ...wanted.map((key) => Lookup.start(this.table, key, quick)),
+      ...Array.from({ length: padTo - wanted.length }, () => Lookup.padding(this.table, quick)),
+    ]);
+    await this.idle();
+    return Promise.all(lookups.slice(0, wanted.length).map((lookup) => lookup.result()));
   }
 
   /** Throws `INVALID_KEY` where a lookup of `key` would, and sends nothing. */
@@ -72,31 +108,53 @@ export class Session implements Dataset {
    * The network's part of `get`. A caller with several keys retrieves them all before it reads
    * any, so that the gaps between its requests say nothing of the values.
    */
-  retrieve(key: string, options: GetOptions = {}): Promise<Lookup> {
-    const cost = noCost();
-    return this.inTurn(options, async (call) => {
-      const lookup = Lookup.start(this.table, key, options.quick);
-      await this.sendKeys(call, cost);
-      const start = performance.now();
-      call.onProgress?.({ step: 'querying', fraction: 0 });
-      while (!lookup.done) {
-        const query = await lookup.query(this.keys.id);
-        cost.sentBytes += query.length;
-        const reply = await this.transport.query(query, lookup.replyBytes, call.signal);
-        cost.receivedBytes += reply.length;
-        cost.serverMs += await lookup.accept(reply);
-      }
-      cost.totalMs = performance.now() - start;
-      call.onProgress?.({ step: 'querying', fraction: 1 });
-      options.onCost?.(cost);
-      return lookup;
-    });
+  async retrieve(key: string, options: GetOptions = {}): Promise<Lookup> {
+    const [lookup] = await this.run(
+      options,
+      () => [Lookup.start(this.table, key, options.quick)] as const,
+    );
+    return lookup;
   }
 
   async close(): Promise<void> {
     this.closing.abort(new BlindfetchError('CLOSED', 'The connection is closed; connect again.'));
     await this.queue;
+    await this.hints.save(this.table);
     this.table.core.dispose();
+  }
+
+  /** Takes lookups through all of their rounds, in step. Each attempt starts them afresh. */
+  private run<T extends readonly Lookup[]>(options: GetOptions, start: () => T): Promise<T> {
+    const cost = noCost();
+    return this.inTurn(options, async (call) => {
+      const lookups = start();
+      await this.setUp(call, cost);
+      const [began, setupMs] = [performance.now(), cost.setupMs];
+      call.onProgress?.({ step: 'querying', fraction: 0 });
+      while (!lookups.every((lookup) => lookup.done)) {
+        for (const round of Round.split(this.table, lookups)) await this.play(round, call, cost);
+      }
+      cost.totalMs = performance.now() - began - (cost.setupMs - setupMs);
+      call.onProgress?.({ step: 'querying', fraction: 1 });
+      options.onCost?.(cost);
+      return lookups;
+    });
+  }
+
+  private async play(round: Round, { signal }: CallOptions, cost: LookupCost): Promise<void> {
+    const query = await round.query(this.keys.id);
+    cost.sentBytes += query.length;
+    const bytes = await this.transport.query(query, round.replyBytes, signal);
+    cost.receivedBytes += bytes.length;
+    const reply = await round.open(bytes);
+    cost.serverMs += reply.serverMicros / 1000;
+    await this.countingHint(cost, () => this.hints.reach(this.table, reply.epoch, signal));
+    await round.accept(reply);
+  }
+
+  /** Reading a result takes a time that follows the value, so it may not hold up a request. */
+  private async idle(): Promise<void> {
+    for (let last; last !== this.queue;) await (last = this.queue);
   }
 
   /** Runs `work` after the calls before it, and again after each public cause of failure. */
@@ -109,7 +167,8 @@ export class Session implements Dataset {
             return await work({ signal, onProgress: options.onProgress });
           } catch (error) {
             if (hasCode(error, 'KEYS_UNKNOWN')) await this.keys.drop(this.table);
-            else if (hasCode(error, 'LAYOUT_STALE')) await this.refresh(signal);
+            else if (hasCode(error, 'LAYOUT_STALE') || hasCode(error, 'HINT_STALE'))
+              await this.refresh(signal);
             else throw error;
             if (attempt === MAX_ATTEMPTS) throw error;
           }
@@ -123,16 +182,39 @@ export class Session implements Dataset {
   private async refresh(signal: AbortSignal): Promise<void> {
     const table = await RemoteTable.open(this.module, await this.transport.manifest(signal));
     await this.keys.carry(this.table, table);
+    this.hints.carry(this.table, table);
     this.table.core.dispose();
     this.table = table;
   }
 
-  private async sendKeys(call: CallOptions, cost: LookupCost): Promise<void> {
+  private async setUp(call: CallOptions, cost: LookupCost): Promise<void> {
     const start = performance.now();
     const uploaded = await this.keys.ready(this.table, this.transport, call);
     cost.keyBytes += uploaded;
     if (uploaded > 0) cost.setupMs += performance.now() - start;
+    await this.countingHint(cost, () => this.hints.ready(this.table, call));
   }
+
+  private async countingHint(cost: LookupCost, work: () => Promise<void>): Promise<void> {
+    const [start, before] = [performance.now(), this.hints.receivedBytes];
+    await work();
+    const downloaded = this.hints.receivedBytes - before;
+    cost.hintBytes += downloaded;
+    if (downloaded > 0) cost.setupMs += performance.now() - start;
+  }
+}
+
+/** A copy, since the caller may change its list while the call waits for its turn. */
+function checkedKeys(keys: readonly string[], padTo: number): string[] {
+  const invalid = (message: string): Error => new BlindfetchError('INVALID_ARGUMENT', message);
+  if (!Number.isInteger(padTo) || padTo < 1 || padTo > LIMITS.lookups) {
+    throw invalid(`padTo is a whole number from 1 to ${LIMITS.lookups}.`);
+  }
+  if (!Array.isArray(keys as unknown)) throw invalid('getMany takes a list of keys.');
+  if (keys.length <= padTo) return [...keys];
+  throw invalid(
+    `There are ${keys.length} keys, and getMany sends ${padTo} lookups. Raise padTo, or split the keys.`,
+  );
 }
 
 /** As AbortSignal.any, but it leaves nothing attached to a long-lived signal. */

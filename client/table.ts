@@ -1,6 +1,8 @@
 /** One layout of a dataset as the client sees it: checked parameters, and messages for them. */
+import { maxQueryItems } from '../protocol/batches.ts';
 import { type Bytes, toUtf8 } from '../protocol/bytes.ts';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import { hintScopeOf } from '../protocol/hints.ts';
 import { keyScopeOf } from '../protocol/key-scope.ts';
 import { type Layout, openLayout } from '../protocol/layout.ts';
 import { LIMITS } from '../protocol/limits.ts';
@@ -13,12 +15,16 @@ export class RemoteTable {
   readonly layout: Layout;
   readonly core: Core;
   readonly keyScope: string;
+  readonly hintScope: string;
+  readonly maxQueryItems: number;
 
   private constructor(manifest: Manifest, layout: Layout, core: Core) {
     this.manifest = manifest;
     this.layout = layout;
     this.core = core;
     this.keyScope = keyScopeOf(manifest, core.sizes.keyBytes);
+    this.hintScope = hintScopeOf(manifest);
+    this.maxQueryItems = maxQueryItems(manifest, core.sizes);
   }
 
   /** Trusts nothing in `document`. */
@@ -32,6 +38,12 @@ export class RemoteTable {
       throw new BlindfetchError(
         'PARAMETERS_REFUSED',
         `The manifest asks for messages of over ${LIMITS.messageBytes} bytes.`,
+      );
+    }
+    if (core.sizes.hintBytes > 0 && !manifest.hint) {
+      throw new BlindfetchError(
+        'MANIFEST_INVALID',
+        'The manifest cannot be used: "hint" is missing.',
       );
     }
     return new RemoteTable(manifest, openLayout(manifest, core.keyed), core);

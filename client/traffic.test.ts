@@ -1,4 +1,5 @@
 /** What the network sees of a lookup, and what the client makes of a network that lies. */
+import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { encodeMessage, idOf } from '../protocol/messages.ts';
 import { HEADER_BYTES, post, resealed, startLookup } from '../server/test/messages.ts';
@@ -12,44 +13,53 @@ const CORRUPT = { code: 'CORRUPT' };
 const scrambled = (reply: Uint8Array) =>
   resealed(reply, (bytes) => bytes.fill(0x55, HEADER_BYTES, HEADER_BYTES + 64));
 
+const overwritten = (reply: Uint8Array) =>
+  resealed(reply, (bytes) => bytes.fill(0x55, HEADER_BYTES));
+
 it.each([
-  { redirects: 1, rounds: 1 },
-  { redirects: 30, rounds: 2 },
-])('is the same for every key, in $rounds round(s)', async ({ redirects, rounds }) => {
-  const random = new Seeded('traffic');
-  const pages: Records = [
-    ['Shortest', 'Short.'],
-    ['Longest', random.text(16_000)],
-    ...numbered(5, () => random.text(2000)),
-    ...numbered(redirects).map((_, i): Records[0] => [`Redirect ${i}`, '>Key-0']),
-  ];
-  const site = new Site();
-  expect((await site.importWiki(pages)).manifest.layout.parts).toBeGreaterThan(1);
-  await site.serve();
-  const proxy = await Proxy.before(site.url);
-  const titles = ['Shortest', 'Longest', 'Redirect 0', 'Missing', 'Key-1'];
-  const outcomes = [];
-  const traffic = [];
-  for (const title of titles) {
-    if (title === 'Key-1') proxy.rewrite('/query', scrambled);
-    const wiki = await site.connect(proxy.url);
-    outcomes.push(
-      await wiki.get(title).then(
-        (result) => result.found,
-        (error) => error.code,
-      ),
-    );
-    await wiki.close();
-    const exchanges = proxy.take();
-    for (const { body, answer } of exchanges) {
-      expect(body.includes(title) || answer.body.includes(title)).toBe(false);
+  { scheme: 'spiral', redirects: 1, rounds: 1, setUp: 2 },
+  { scheme: 'spiral', redirects: 30, rounds: 2, setUp: 2 },
+  { scheme: 'simple', redirects: 30, rounds: 2, setUp: 2 },
+  { scheme: 'packed', redirects: 30, rounds: 2, setUp: 1 },
+])(
+  'is the same for every key: $scheme, $rounds round(s)',
+  async ({ scheme, redirects, rounds, setUp }) => {
+    const random = new Seeded('traffic');
+    const pages: Records = [
+      ['Shortest', 'Short.'],
+      ['Longest', random.text(16_000)],
+      ...numbered(5, () => random.text(2000)),
+      ...numbered(redirects).map((_, i): Records[0] => [`Redirect ${i}`, '>Key-0']),
+    ];
+    const site = new Site();
+    expect((await site.importWiki(pages, { scheme })).manifest.layout.parts).toBeGreaterThan(1);
+    await site.serve();
+    const proxy = await Proxy.before(site.url);
+    const titles = ['Shortest', 'Longest', 'Redirect 0', 'Missing', 'Key-1'];
+    const outcomes = [];
+    const traffic = [];
+    for (const title of titles) {
+      if (title === 'Key-1') proxy.rewrite('/query', overwritten);
+      rmSync(site.cache, { recursive: true, force: true });
+      const wiki = await site.connect(proxy.url);
+      outcomes.push(
+        await wiki.get(title).then(
+          (result) => result.found,
+          (error) => error.code,
+        ),
+      );
+      await wiki.close();
+      const exchanges = proxy.take();
+      for (const { body, answer } of exchanges) {
+        expect(body.includes(title) || answer.body.includes(title)).toBe(false);
+      }
+      traffic.push(outline(exchanges));
     }
-    traffic.push(outline(exchanges));
-  }
-  expect(outcomes).toEqual([true, true, true, false, 'CORRUPT']);
-  expect(traffic[0]).toHaveLength(2 + rounds);
-  for (const seen of traffic) expect(seen).toEqual(traffic[0]);
-});
+    expect(outcomes).toEqual([true, true, true, false, 'CORRUPT']);
+    expect(traffic[0]).toHaveLength(setUp + rounds);
+    for (const seen of traffic) expect(seen).toEqual(traffic[0]);
+  },
+);
 
 describe('a damaged reply', () => {
   it('is corrupt, and causes no request', async () => {
@@ -83,14 +93,14 @@ describe('a damaged reply', () => {
 
   it('is corrupt where it holds another row, whole', async () => {
     const site = await Site.serving(numbered(500));
-    const { table, upload, lookup, query } = await startLookup(site, 'key-1');
+    const { table, upload, lookup, accept, query } = await startLookup(site, 'key-1');
     const { id, rows } = table.manifest.layout;
     const other = table.core.query((table.layout.selectorOf('key-1', 0) + 1n) % BigInt(rows));
     const header = { madeFor: id, refersTo: idOf(upload) };
     const swapped = await encodeMessage('query', header, [other.message]);
     const reply = new Uint8Array(await (await post(site.route('/query'), swapped)).arrayBuffer());
     lookup.state.queryStates = [other.state];
-    await lookup.accept(resealed(reply, (bytes) => bytes.set(query.subarray(-16), 24)));
+    await accept(resealed(reply, (bytes) => bytes.set(query.subarray(-16), 24)));
     await expect(lookup.result()).rejects.toMatchObject(CORRUPT);
   });
 });

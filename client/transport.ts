@@ -1,4 +1,5 @@
 import type { Bytes } from '../protocol/bytes.ts';
+import type { EpochRange } from '../protocol/hints.ts';
 
 /** The server's side of one dataset. Failures are BlindfetchErrors. */
 export interface Transport {
@@ -8,6 +9,15 @@ export interface Transport {
     onFraction: (fraction: number) => void,
     signal?: AbortSignal,
   ): Promise<void>;
+  /** Fills `into` with the hint, and returns the epoch that the server says it is of. */
+  hint(
+    scope: string,
+    into: Bytes,
+    onFraction: (fraction: number) => void,
+    signal?: AbortSignal,
+  ): Promise<number>;
+  /** The hint's hash at the end of the range, then the range's deltas: `limit` bytes at most. */
+  deltas(scope: string, range: EpochRange, limit: number, signal?: AbortSignal): Promise<Bytes>;
   /** The reply is `replyBytes` long, unless it is corrupt. */
   query(message: Bytes, replyBytes: number, signal?: AbortSignal): Promise<Bytes>;
 }

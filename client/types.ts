@@ -4,18 +4,20 @@ export type LookupResult<Value = unknown> = { found: true; value: Value } | { fo
 
 /** The step that a connection is at. None of it depends on the key asked for. */
 export interface Progress {
-  step: 'generating-keys' | 'uploading-keys' | 'querying';
+  step: 'generating-keys' | 'uploading-keys' | 'downloading-hint' | 'querying';
   /** How much of this step is done, from 0 to 1. */
   fraction: number;
 }
 
-/** What one lookup cost. Key set-up is counted in `keyBytes` and `setupMs` alone. */
+/** What one call cost. Keys and hints are counted in `keyBytes`, `hintBytes` and `setupMs` alone. */
 export interface LookupCost {
   totalMs: number;
   serverMs: number;
   sentBytes: number;
   receivedBytes: number;
   keyBytes: number;
+  /** Downloaded for this call: the hint, its deltas, or nothing. */
+  hintBytes: number;
   setupMs: number;
 }
 
@@ -37,13 +39,35 @@ export interface GetOptions extends CallOptions {
   quick?: boolean;
 }
 
+export interface GetManyOptions extends GetOptions {
+  /** How many lookups are sent, however few keys there are: 16 by default, and 1,024 at most. */
+  padTo?: number;
+}
+
+/**
+ * Keeps a hint between connections. Give each dataset of each server a store of its own, so that
+ * no server can tell what another has sent. What it returns is checked against a hash, and a store
+ * that fails costs a download, never a lookup.
+ *
+ * Both arrays are views of the memory that holds the secrets, valid until the call ends. Copy from
+ * them with `slice`: a structured clone of a view takes the whole of that memory along.
+ */
+export interface HintStore {
+  /** Fills `into` with the hint that was saved under `scope`, and returns its epoch. */
+  load(scope: string, into: Uint8Array): Promise<number | undefined>;
+  /** Replaces what the store holds, whatever its scope. */
+  save(scope: string, epoch: number, hint: Uint8Array): Promise<void>;
+}
+
 /** A connection to one dataset. */
 export interface Dataset<Value = unknown> {
   /** What the server said of the dataset when the connection was made. */
   readonly info: DatasetSummary;
-  /** Makes and uploads the keys now. Otherwise the first `get` does. */
+  /** Uploads the keys, or gets the hint, now. Otherwise the first `get` does. */
   prepare(options?: CallOptions): Promise<void>;
   get(key: string, options?: GetOptions): Promise<LookupResult<Value>>;
+  /** A result for each key, in order. More keys than `padTo` are `INVALID_ARGUMENT`. */
+  getMany(keys: readonly string[], options?: GetManyOptions): Promise<LookupResult<Value>[]>;
   /** Wipes the secret key, and ends the worker in a browser. */
   close(): Promise<void>;
 }

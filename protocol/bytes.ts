@@ -41,6 +41,25 @@ export async function readAtMost(
   return undefined;
 }
 
+/** Reads a stream into `into`, and returns whether it holds exactly that much. */
+export async function readExactly(
+  stream: ReadableStream<Uint8Array>,
+  into: Uint8Array,
+  onFraction: (fraction: number) => void,
+): Promise<boolean> {
+  const reader = stream.getReader();
+  for (let size = 0; ;) {
+    const { done, value } = await reader.read();
+    if (done) return size === into.length;
+    if (size + value.length > into.length) break;
+    into.set(value, size);
+    size += value.length;
+    onFraction(size / into.length);
+  }
+  await reader.cancel();
+  return false;
+}
+
 /** A size for people: `14.1 KiB`. */
 export function formatBytes(bytes: number): string {
   const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];

@@ -10,6 +10,10 @@ export const LIMITS = {
   rows: 2 ** 30,
   rowBytes: 4 * MiB,
   parts: 16,
+  /** Queries in one pass over a table. */
+  batch: 32,
+  /** Lookups in one `getMany`. */
+  lookups: 1024,
   examples: 32,
   /** Each text that describes a dataset. */
   textLength: 2000,

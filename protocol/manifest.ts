@@ -48,6 +48,10 @@ const manifestSchema = z.object({
   keyOptions: z.record(z.string(), text),
   parameters: z.record(z.string().check(z.regex(/^[A-Za-z0-9]{1,40}$/)), whole(0, 2 ** 53 - 1)),
   layout: layoutSchema,
+  /** Drawn for each write, so that two histories of a dataset differ even at the same epoch. */
+  revision: z.optional(hex128),
+  /** Of this epoch, where the scheme has a hint. A server adds it; no store holds it. */
+  hint: z.optional(z.object({ sha256: z.string().check(z.regex(/^[0-9a-f]{64}$/)) })),
 });
 
 const summarySchema = z.object(summaryFields);

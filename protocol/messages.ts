@@ -1,7 +1,7 @@
 /** The envelope around key uploads, queries and replies. docs/formats.md lays it out. */
-import { sha256 } from '@noble/hashes/sha2.js';
 import { hex } from '@scure/base';
 import { type Bytes, equalBytes, toUtf8, viewOf } from './bytes.ts';
+import { digestOfBytes } from './digest.ts';
 import { BlindfetchError } from './errors.ts';
 
 const MAGIC = toUtf8('BLFT');
@@ -35,12 +35,7 @@ export function messageBytes(itemBytes: number, items: number): number {
 }
 
 async function checksum(bytes: Bytes): Promise<Uint8Array> {
-  // WebCrypto is faster, but pages served over plain HTTP do not have it.
-  const digest =
-    'subtle' in crypto
-      ? new Uint8Array(await crypto.subtle.digest('SHA-256', bytes))
-      : sha256(bytes);
-  return digest.subarray(0, ID_BYTES);
+  return (await digestOfBytes(bytes)).subarray(0, ID_BYTES);
 }
 
 export function idOf(message: Uint8Array): string {

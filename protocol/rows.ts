@@ -55,9 +55,14 @@ export function writeRow(row: Uint8Array, place: string, entries: Iterable<Entry
   row.fill(0, at).set(checksum(row, place));
 }
 
-/** The row's entries, or undefined where it is corrupt. Never throws. */
-export function readRow(row: Bytes, place: string): Entry[] | undefined {
-  if (!equalBytes(row.subarray(0, ROW_CHECKSUM_BYTES), checksum(row, place))) return undefined;
+const ENCODINGS = Object.values(Encoding);
+
+/** The row's entries, each read when it is asked for. An undefined one, the last, is corrupt. */
+export function* scanRow(row: Bytes, place: string): Generator<Entry | undefined> {
+  if (!equalBytes(row.subarray(0, ROW_CHECKSUM_BYTES), checksum(row, place))) {
+    yield undefined;
+    return;
+  }
   let at = ROW_CHECKSUM_BYTES;
   const take = (): Uint8Array | undefined => {
     let length = 0;
@@ -69,16 +74,23 @@ export function readRow(row: Bytes, place: string): Entry[] | undefined {
     at += length;
     return at <= row.length ? row.subarray(at - length, at) : undefined;
   };
-  const entries: Entry[] = [];
   for (let tag = row[at++]; tag; tag = row[at++]) {
-    const encoding = Object.values(Encoding).find((known) => known === (tag & 0x07));
+    const encoding = ENCODINGS.find((known) => known === (tag & 0x07));
     const key = take();
     const bytes = take();
-    if (!encoding || !key || !bytes) return undefined;
     // A client hashes these between its requests, so a planted giant would show in their timing.
-    const target = encoding === Encoding.alias ? bytes.length : 0;
-    if (Math.max(key.length, target) > LIMITS.keyBytes) return undefined;
-    entries.push({ key: fromUtf8(key), encoding, part: tag >> 4, more: (tag & 0x08) !== 0, bytes });
+    const target = encoding === Encoding.alias ? bytes : undefined;
+    const longest = Math.max(key?.length ?? 0, target?.length ?? 0);
+    if (!encoding || !key || !bytes || longest > LIMITS.keyBytes) {
+      yield undefined;
+      return;
+    }
+    yield { key: fromUtf8(key), encoding, part: tag >> 4, more: (tag & 0x08) !== 0, bytes };
   }
-  return entries;
+}
+
+/** The row's entries, or undefined where it is corrupt. Never throws. */
+export function readRow(row: Bytes, place: string): Entry[] | undefined {
+  const entries = [...scanRow(row, place)];
+  return entries.every((entry) => entry !== undefined) ? entries : undefined;
 }

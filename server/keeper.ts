@@ -2,13 +2,16 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import type { Manifest } from '../protocol/manifest.ts';
 import type { Receipt } from '../protocol/writes.ts';
 import type { Engine } from './engine/engine.ts';
 import type { KeyCache } from './engine/key-cache.ts';
-import { type Epoch, LiveDataset, prepareEpoch } from './live-dataset.ts';
+import { type Epoch, epochOf, prepareEpoch, type WholeEpoch } from './epoch.ts';
+import { LiveDataset } from './live-dataset.ts';
 import { writeFault } from './store/faults.ts';
 import { currentFile } from './store/folder.ts';
 import { LOCK_RETRY_MS, Store } from './store/store.ts';
+import { loadTable, saveTable } from './store/table-cache.ts';
 import type { RawChange } from './writes/changes.ts';
 import { WriteQueue } from './writes/queue.ts';
 import { stageWrites } from './writes/stage.ts';
@@ -47,6 +50,8 @@ export class Keeper {
   private failed: { identity: string; until: number } | undefined;
   /** Loads and writes run one at a time. Lookups do not wait for them. */
   private jobs: Promise<unknown> = Promise.resolve();
+  /** The manifest of the table that was last read from the cache, or written to it. */
+  private cached: Manifest | undefined;
   private closed = false;
 
   constructor(name: string, around: Surroundings) {
@@ -68,7 +73,30 @@ export class Keeper {
   async close(): Promise<void> {
     this.closed = true;
     await this.jobs;
+    try {
+      await this.cacheWrites();
+    } catch (error) {
+      this.warn(`The table is not cached. ${messageOf(error)}`);
+    }
     this.drop();
+  }
+
+  private readonly warn = (line: string): void => {
+    this.around.log(`${this.name}: ${line}`);
+  };
+
+  private async cache(store: Store, { manifest, table }: WholeEpoch): Promise<void> {
+    await saveTable(store.db.name, manifest, table, this.warn);
+    this.cached = manifest;
+  }
+
+  /** Caches a table that writes have changed, unless its file has moved on without it. */
+  private async cacheWrites(): Promise<void> {
+    const { live, source } = this;
+    if (!live || !source || live.manifest === this.cached) return;
+    const { store, identity } = source;
+    if (identify(store.db.name) !== identity || store.epoch !== live.manifest.epoch) return;
+    await live.withEpoch((epoch) => this.cache(store, epoch));
   }
 
   private inOrder<T>(job: () => Promise<T>): Promise<T> {
@@ -122,10 +150,16 @@ export class Keeper {
     const { engine, keyCache, log } = this.around;
     // The folder may have been renamed.
     const manifest = { ...store.manifest, name: this.name };
-    const epoch = await prepareEpoch(store, manifest, engine);
+    const table = await loadTable(store.db.name, manifest, engine, this.warn);
+    const epoch = await (table ? epochOf(manifest, table) : prepareEpoch(store, manifest, engine));
+    if (table) this.cached = manifest;
+    // Another server's writes bring a new table each, which is not worth a new image each.
+    else if (!this.store) await this.cache(store, epoch);
     if (this.live) await this.live.advance(epoch);
     else this.live = new LiveDataset(epoch, engine, keyCache);
-    log(`${this.name}: epoch ${manifest.epoch}, ${manifest.records} records`);
+    log(
+      `${this.name}: epoch ${manifest.epoch}, ${manifest.records} records, ${table ? 'from the cache' : 'prepared'}`,
+    );
   }
 
   /** Opens a write transaction on the dataset's file. Other servers and imports then wait. */
@@ -164,6 +198,8 @@ export class Keeper {
       throw writeFault(error);
     }
     if (!next) return receipts;
+    // Before it answers, since answers would wait while it is written.
+    if ('table' in next) await this.cache(store, next);
     try {
       await live.advance(next);
     } catch (error) {

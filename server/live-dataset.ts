@@ -1,7 +1,9 @@
 /** A dataset, prepared: messages in, messages out, with no HTTP in sight. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { batchSizeOf, maxQueryItems } from '../protocol/batches.ts';
 import type { Bytes } from '../protocol/bytes.ts';
 import { BlindfetchError } from '../protocol/errors.ts';
+import type { EpochRange } from '../protocol/hints.ts';
 import { keyScopeOf } from '../protocol/key-scope.ts';
 import type { Manifest } from '../protocol/manifest.ts';
 import {
@@ -11,34 +13,23 @@ import {
   type Message,
   messageBytes,
 } from '../protocol/messages.ts';
+import type { Request } from './engine/addon.ts';
+import { Batcher, type Waiting } from './engine/batcher.ts';
 import type { Engine } from './engine/engine.ts';
 import type { KeyCache } from './engine/key-cache.ts';
-import { PreparedTable, type RowPatch } from './engine/prepared-table.ts';
-import { specOf } from './engine/schemes.ts';
-import { placerFor } from './layout/placer.ts';
-import type { Store } from './store/store.ts';
+import type { RowPatch } from './engine/prepared-table.ts';
+import type { Epoch, WholeEpoch } from './epoch.ts';
+import type { HintDownload, ServedHint } from './hints/served-hint.ts';
 
 export type RequestType = 'key upload' | 'query';
 
 /** A reader who is told that its layout is stale has this long to ask under the new one. */
 const LAYOUT_GRACE_MS = 750;
 
-export interface WholeEpoch {
-  manifest: Manifest;
-  table: PreparedTable;
-}
-
-/** The next epoch: a table of its own, or rows to replace in the present one. */
-export type Epoch = WholeEpoch | { manifest: Manifest; patches: RowPatch[] };
-
-/** Prepares what the store holds, which must not change meanwhile. */
-export async function prepareEpoch(
-  store: Store,
-  manifest: Manifest,
-  engine: Engine,
-): Promise<WholeEpoch> {
-  const source = placerFor(manifest.scheme).rowSource(store, manifest.layout);
-  return { manifest, table: await PreparedTable.prepare(specOf(manifest), engine, source) };
+interface Answer {
+  replies: Bytes[];
+  epoch: number;
+  serverMicros: number;
 }
 
 export class LiveDataset {
@@ -46,6 +37,7 @@ export class LiveDataset {
   private keyScope: string;
   private readonly engine: Engine;
   private readonly keyCache: KeyCache;
+  private readonly queries: Batcher<Message, Answer>;
   private retired = false;
   /** When this layout first turned a reader away. */
   private firstStaleAt: number | undefined;
@@ -55,10 +47,17 @@ export class LiveDataset {
     this.keyScope = keyScopeOf(epoch.manifest, epoch.table.costs.keyBytes);
     this.engine = engine;
     this.keyCache = keyCache;
+    this.queries = new Batcher(engine, (batch) => this.answer(batch));
   }
 
   get manifest(): Manifest {
     return this.epoch.manifest;
+  }
+
+  /** The manifest as clients get it. */
+  get publicManifest(): Manifest {
+    const { manifest, hint } = this.epoch;
+    return hint ? { ...manifest, hint: { sha256: hint.log.latest.sha256 } } : manifest;
   }
 
   /** The size of the largest valid message of this type. */
@@ -69,6 +68,12 @@ export class LiveDataset {
 
   /** Returns the id that queries name the keys by. */
   async uploadKeys(bytes: Bytes, signal?: AbortSignal): Promise<string> {
+    if (this.epoch.table.costs.keyBytes === 0) {
+      // A client that still knows an earlier scheme must hear that, and fetch the manifest.
+      if (isMessage('key upload', bytes))
+        this.requireCurrent('key upload', madeForOf('key upload', bytes));
+      throw new BlindfetchError('NOT_FOUND', `The scheme ${this.manifest.scheme} takes no keys.`);
+    }
     const { id, madeFor, items } = await this.read('key upload', bytes);
     await this.engine.inTurn(async () => {
       this.requireCurrent('key upload', madeFor);
@@ -80,23 +85,34 @@ export class LiveDataset {
   }
 
   async query(bytes: Bytes, signal?: AbortSignal): Promise<Bytes> {
-    const { id, madeFor, refersTo, items } = await this.read('query', bytes);
-    const { replies, ...times } = await this.engine.inTurn(async () => {
-      this.requireCurrent('query', madeFor);
-      const { table, manifest } = this.epoch;
-      const keys = this.keyCache.get(this.keyScope, refersTo);
-      if (!keys && table.costs.keyBytes > 0) {
-        throw new BlindfetchError(
-          'KEYS_UNKNOWN',
-          'The server does not hold the keys that the query names. Upload them again.',
-        );
-      }
-      const start = performance.now();
-      const answers = await table.answer(items.map((query) => ({ keys, query })));
-      const serverMicros = Math.round((performance.now() - start) * 1000);
-      return { replies: answers, epoch: manifest.epoch, serverMicros };
-    }, signal);
-    return encodeMessage('reply', { madeFor, refersTo: id, ...times }, replies);
+    const query = await this.read('query', bytes);
+    const capacity = batchSizeOf(this.manifest.scheme);
+    const { replies, ...times } = await this.queries.submit(
+      query,
+      query.items.length,
+      capacity,
+      signal,
+    );
+    return encodeMessage(
+      'reply',
+      { madeFor: query.madeFor, refersTo: query.id, ...times },
+      replies,
+    );
+  }
+
+  /** `scope`, where a client states one, is that of the table it knows. */
+  async downloadHint(scope: string | undefined, signal?: AbortSignal): Promise<HintDownload> {
+    this.requireHint(scope);
+    return this.engine.inTurn(() => this.requireHint(scope).download(), signal);
+  }
+
+  hintDeltas(scope: string | undefined, range: EpochRange): Bytes {
+    return this.requireHint(scope).log.read(range);
+  }
+
+  /** Lends the table to `use`, at an epoch that no write changes meanwhile. */
+  withEpoch(use: (epoch: WholeEpoch) => Promise<void>): Promise<void> {
+    return this.engine.inTurnAlways(() => use(this.epoch));
   }
 
   /**
@@ -108,21 +124,17 @@ export class LiveDataset {
     if (moved && this.firstStaleAt !== undefined) {
       await sleep(Math.max(0, this.firstStaleAt + LAYOUT_GRACE_MS - performance.now()));
     }
+    this.queries.seal();
     await this.engine.inTurnAlways(async () => {
-      let { table } = this.epoch;
       if ('table' in next) {
-        table.release();
-        table = next.table;
+        this.epoch.table.release();
+        this.epoch = next;
       } else {
-        await table.patch(next.patches).catch((error: unknown) => {
-          this.retire();
-          throw error;
-        });
+        await this.patch(next.manifest, next.patches);
       }
-      const keyScope = keyScopeOf(next.manifest, table.costs.keyBytes);
+      const keyScope = keyScopeOf(next.manifest, this.epoch.table.costs.keyBytes);
       if (keyScope !== this.keyScope) this.keyCache.dropScope(this.keyScope);
       this.keyScope = keyScope;
-      this.epoch = { manifest: next.manifest, table };
       if (moved) this.firstStaleAt = undefined;
     });
   }
@@ -134,20 +146,80 @@ export class LiveDataset {
     this.keyCache.dropScope(this.keyScope);
   }
 
+  private async patch(manifest: Manifest, patches: RowPatch[]): Promise<void> {
+    const { table, hint } = this.epoch;
+    try {
+      const delta = await table.patch(patches);
+      // Nothing is awaited between these two, so a manifest never carries another epoch's hash.
+      hint?.log.add({ epoch: manifest.epoch, sha256: await hint.hashAfter(delta) }, delta);
+      this.epoch = { manifest, table, hint };
+    } catch (error) {
+      this.retire();
+      throw error;
+    }
+  }
+
+  /** One pass for all the queries. One that is stale, names no keys or is bad fails alone. */
+  private async answer(batch: Waiting<Message, Answer>[]): Promise<void> {
+    const { table, manifest } = this.epoch;
+    const requests: Request[] = [];
+    const admitted = batch.filter(({ job, reject }) => {
+      try {
+        requests.push(...this.requestsOf(job));
+        return true;
+      } catch (error) {
+        reject(error);
+        return false;
+      }
+    });
+    if (admitted.length === 0) return;
+    const start = performance.now();
+    const outcomes = await table.answerEach(requests);
+    const serverMicros = Math.round((performance.now() - start) * 1000);
+    for (const { job, resolve, reject } of admitted) {
+      const own = outcomes.splice(0, job.items.length);
+      const replies = own.filter((outcome) => outcome instanceof Uint8Array);
+      if (replies.length === own.length) resolve({ replies, epoch: manifest.epoch, serverMicros });
+      else reject(own.find((outcome) => outcome instanceof BlindfetchError));
+    }
+  }
+
+  private requestsOf({ madeFor, refersTo, items }: Message): Request[] {
+    this.requireCurrent('query', madeFor);
+    const keys = this.keyCache.get(this.keyScope, refersTo);
+    if (keys || this.epoch.table.costs.keyBytes === 0)
+      return items.map((query) => ({ keys, query }));
+    throw new BlindfetchError(
+      'KEYS_UNKNOWN',
+      'The server does not hold the keys that the query names. Upload them again.',
+    );
+  }
+
   private expected(type: RequestType): { itemBytes: number; maxItems: number } {
-    const { keyBytes, queryBytes } = this.epoch.table.costs;
-    return type === 'query'
-      ? { itemBytes: queryBytes, maxItems: this.manifest.layout.parts }
-      : { itemBytes: keyBytes, maxItems: 1 };
+    const { costs } = this.epoch.table;
+    if (type === 'query') {
+      return { itemBytes: costs.queryBytes, maxItems: maxQueryItems(this.manifest, costs) };
+    }
+    return { itemBytes: costs.keyBytes, maxItems: 1 };
+  }
+
+  private requireHint(scope: string | undefined): ServedHint {
+    const { hint, manifest } = this.epoch;
+    if (this.retired || (scope !== undefined && scope !== hint?.scope)) throw this.stale('request');
+    if (hint) return hint;
+    throw new BlindfetchError('NOT_FOUND', `The scheme ${manifest.scheme} has no hint.`);
   }
 
   private requireCurrent(type: RequestType, madeFor: string): void {
     const current = type === 'query' ? this.manifest.layout.id : this.keyScope;
-    if (madeFor === current && !this.retired) return;
+    if (madeFor !== current || this.retired) throw this.stale('message');
+  }
+
+  private stale(what: string): BlindfetchError {
     this.firstStaleAt ??= performance.now();
-    throw new BlindfetchError(
+    return new BlindfetchError(
       'LAYOUT_STALE',
-      'The message was made for another layout of this dataset. Fetch the manifest again.',
+      `The ${what} was made for another layout of this dataset. Fetch the manifest again.`,
     );
   }
 
@@ -156,6 +228,14 @@ export class LiveDataset {
     this.requireCurrent(type, madeForOf(type, bytes));
     if (bytes.length > this.maxBytes(type)) throw tooLarge(type, this.maxBytes(type));
     return decodeMessage(type, bytes, this.expected(type));
+  }
+}
+
+function isMessage(type: RequestType, bytes: Bytes): boolean {
+  try {
+    return madeForOf(type, bytes) !== '';
+  } catch {
+    return false;
   }
 }
 

@@ -140,7 +140,7 @@ it('follows aliases by fold and by a round of their own', async () => {
 
 it('refuses random keys and queries in a valid envelope, and keeps answering', async () => {
   const site = await Site.serving(numbered(1), { scheme });
-  const { upload, query, lookup } = await startLookup(site, 'key-0');
+  const { upload, query, accept, lookup } = await startLookup(site, 'key-0');
   for (const [route, good] of [
     ['/keys', upload],
     ['/query', query],
@@ -149,8 +149,6 @@ it('refuses random keys and queries in a valid envelope, and keeps answering', a
     const enveloped = resealed(good, (bytes) => bytes.set(noise, HEADER_BYTES));
     expect(await problemOf(post(site.route(route), enveloped))).toBe('400 MESSAGE_MALFORMED');
   }
-  await lookup.accept(
-    new Uint8Array(await (await post(site.route('/query'), query)).arrayBuffer()),
-  );
+  await accept(new Uint8Array(await (await post(site.route('/query'), query)).arrayBuffer()));
   expect(await lookup.result()).toEqual(found('value 0'));
 });

@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { loadModule } from '../../client/load-node.ts';
 import { Lookup } from '../../client/lookup.ts';
+import { Round } from '../../client/round.ts';
 import { RemoteTable } from '../../client/table.ts';
 import type { Bytes } from '../../protocol/bytes.ts';
 import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
 
 export const FILES = {
   keys: 'keys.bin',
+  hint: 'hint.bin',
   query: 'query.bin',
   reply: 'reply.bin',
   secret: 'secret.json',
@@ -21,6 +23,7 @@ const savedSchema = z.object({
   dataset: z.string(),
   input: z.string(),
   keyId: z.optional(z.string()),
+  queryId: z.string(),
   manifest: z.unknown(),
   secret: z.base64(),
   state: z.object({
@@ -28,7 +31,6 @@ const savedSchema = z.object({
     round: z.enum(['alias', 'value']),
     parts: z.int(),
     corrupt: z.boolean(),
-    queryId: z.string(),
     queryStates: z.array(z.base64()),
   }),
 });
@@ -76,10 +78,12 @@ export function writeBytes(
 /** Writes the next round's query, and what is needed to read its reply. */
 export async function saveRound(folder: string, carried: CarriedLookup): Promise<void> {
   const { table, lookup, ...rest } = carried;
-  writeBytes(folder, FILES.query, await lookup.query(carried.keyId));
+  const round = new Round(table, [lookup]);
+  writeBytes(folder, FILES.query, await round.query(carried.keyId));
   const saved: z.infer<typeof savedSchema> = {
     version: 1,
     ...rest,
+    queryId: round.queryId,
     manifest: table.manifest,
     secret: toText(table.core.saveSecret()),
     state: { ...lookup.state, queryStates: lookup.state.queryStates.map(toText) },
@@ -88,7 +92,7 @@ export async function saveRound(folder: string, carried: CarriedLookup): Promise
   rmSync(join(folder, FILES.reply), { force: true });
 }
 
-export async function loadRound(folder: string): Promise<CarriedLookup> {
+export async function loadRound(folder: string): Promise<{ carried: CarriedLookup; round: Round }> {
   const path = join(folder, FILES.secret);
   const text = Buffer.from(readBytes(path)).toString();
   let saved: z.infer<typeof savedSchema>;
@@ -101,5 +105,6 @@ export async function loadRound(folder: string): Promise<CarriedLookup> {
   const table = await RemoteTable.open(await loadModule(), saved.manifest);
   table.core.restoreSecret(toBytes(saved.secret));
   const lookup = new Lookup(table, { ...state, queryStates: state.queryStates.map(toBytes) });
-  return { url, dataset, input, keyId, table, lookup };
+  const round = new Round(table, [lookup], saved.queryId);
+  return { carried: { url, dataset, input, keyId, table, lookup }, round };
 }

@@ -1,11 +1,14 @@
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
+import { cachedHints, hintFile } from '../../client/hint-files.ts';
+import { HintKeeper } from '../../client/hint-keeper.ts';
 import { datasetsUrl, httpTransport } from '../../client/http.ts';
 import { loadModule } from '../../client/load-node.ts';
 import { Lookup } from '../../client/lookup.ts';
 import { RemoteTable } from '../../client/table.ts';
+import type { HintStore } from '../../client/types.ts';
 import { fromUtf8 } from '../../protocol/bytes.ts';
-import { BlindfetchError, isErrorCode } from '../../protocol/errors.ts';
+import { BlindfetchError, hasCode, isErrorCode } from '../../protocol/errors.ts';
 import { idOf } from '../../protocol/messages.ts';
 import {
   type CarriedLookup,
@@ -46,14 +49,20 @@ function printNextSteps({ url, dataset }: CarriedLookup, flags: Flags, withKeys:
   print(`npx blindfetch decode --dir ${quoted(flags.dir)}`);
 }
 
+/** The folder has a hint of its own, since the user's cache may move past the reply's epoch. */
+const folderHints = ({ dir }: Flags): HintStore => hintFile(join(dir, FILES.hint));
+
 async function encode(url: string, dataset: string, input: string, flags: Flags): Promise<void> {
-  const manifest = await httpTransport(url, dataset).manifest();
-  const table = await RemoteTable.open(await loadModule(), manifest);
+  const transport = httpTransport(url, dataset);
+  const table = await RemoteTable.open(await loadModule(), await transport.manifest());
   const lookup = Lookup.start(table, input, flags.quick);
   const upload = await table.makeKeys();
   if (upload) writeBytes(flags.dir, FILES.keys, upload);
   const carried = { url, dataset, input, keyId: upload && idOf(upload), table, lookup };
   await saveRound(flags.dir, carried);
+  const hints = new HintKeeper(transport, cachedHints(url, dataset));
+  await hints.ready(table, {});
+  await hints.copyTo(folderHints(flags), table);
   printNextSteps(carried, flags, upload !== undefined);
 }
 
@@ -68,12 +77,30 @@ function throwIfProblem(reply: Uint8Array): void {
   if (isErrorCode(problem.code)) throw new BlindfetchError(problem.code, String(problem.detail));
 }
 
+/** This asks the server only where the hint is damaged, or a write came before the reply. */
+async function readyHint(
+  { url, dataset, table }: CarriedLookup,
+  epoch: number,
+  flags: Flags,
+): Promise<void> {
+  const hints = new HintKeeper(httpTransport(url, dataset), folderHints(flags));
+  try {
+    await hints.ready(table, {});
+    await hints.reach(table, epoch);
+  } catch (error) {
+    if (!hasCode(error, 'HINT_STALE') && !hasCode(error, 'LAYOUT_STALE')) throw error;
+    throw new BlindfetchError(error.code, 'The dataset has changed too much; run `encode` again.');
+  }
+}
+
 async function decode(file: string | undefined, flags: Flags): Promise<void> {
-  const carried = await loadRound(flags.dir);
+  const { carried, round } = await loadRound(flags.dir);
   const { lookup, table, input } = carried;
-  const reply = readBytes(file ?? join(flags.dir, FILES.reply));
-  throwIfProblem(reply);
-  await lookup.accept(reply);
+  const bytes = readBytes(file ?? join(flags.dir, FILES.reply));
+  throwIfProblem(bytes);
+  const reply = await round.open(bytes);
+  await readyHint(carried, reply.epoch, flags);
+  await round.accept(reply);
   if (lookup.done) {
     reportLookup(table.manifest.kind, input, await lookup.result(), flags.json ?? false);
   } else {

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { cachedHints } from '../../client/hint-files.ts';
 import { httpTransport } from '../../client/http.ts';
 import { loadModule } from '../../client/load-node.ts';
 import type { Lookup } from '../../client/lookup.ts';
@@ -30,7 +31,9 @@ function checkKeys(session: Session, keys: string[]): void {
 async function get(url: string, dataset: string, keys: string[], flags: Flags): Promise<void> {
   const { json = false, quick } = flags;
   const transport = httpTransport(url, dataset);
-  const session = await Session.open(loadModule(), transport);
+  const session = await Session.open(loadModule(), transport, {
+    hintStore: cachedHints(url, dataset),
+  });
   const lookups: [string, Lookup][] = [];
   try {
     checkKeys(session, keys);

@@ -16,7 +16,17 @@ async function carry(printed: string): Promise<void> {
 it('imports, serves and gets, with results on stdout and the stated exit codes', async () => {
   const site = new Site();
   const file = site.file('parts.csv', 'code,label\nA1,bolt\nA2,\n');
-  const importing = ['import', file, '--name', 'parts', '--data', site.data, '--json'];
+  const importing = [
+    'import',
+    file,
+    '--name',
+    'parts',
+    '--scheme',
+    'spiral',
+    '--data',
+    site.data,
+    '--json',
+  ];
   expect(jsonLines((await cli([...importing, '--dry-run'])).stdout)).toMatchObject([
     { records: 2 },
   ]);

@@ -1,4 +1,6 @@
 /** The native addon, typed. wasm-core/bindings/node.cpp is the other side. */
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Bytes } from '../../protocol/bytes.ts';
 import { BlindfetchError, isErrorCode, messageOf } from '../../protocol/errors.ts';
@@ -74,11 +76,16 @@ export function fromNative(error: unknown): BlindfetchError {
 }
 
 let addon: Addon | undefined;
+let fingerprint = '';
 
 function load(): Addon {
   let loaded: Addon;
   try {
-    loaded = createRequire(import.meta.url)('#addon') as Addon;
+    const require = createRequire(import.meta.url);
+    loaded = require('#addon') as Addon;
+    fingerprint = createHash('sha256')
+      .update(readFileSync(require.resolve('#addon')))
+      .digest('hex');
   } catch (error) {
     const cause = messageOf(error).split('\n')[0] ?? '';
     throw new BlindfetchError(
@@ -96,6 +103,11 @@ export function native<T>(call: (addon: Addon) => T): T {
   } catch (error) {
     throw fromNative(error);
   }
+}
+
+/** Tells the build that is loaded from any other. */
+export function addonFingerprint(): string {
+  return native(() => fingerprint);
 }
 
 export function nativeAsync<T>(call: (addon: Addon) => Promise<T>): Promise<T> {

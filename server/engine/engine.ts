@@ -20,11 +20,24 @@ export class Engine {
     return native((addon) => addon.isa());
   }
 
+  requireRoom(): void {
+    if (this.waiting < MAX_WAITING) return;
+    throw new BlindfetchError('OVERLOADED', 'The server has too much work; try again shortly.');
+  }
+
+  /** Counts a request that shares another's turn as waiting, until `leave`. */
+  join(): void {
+    this.requireRoom();
+    this.waiting++;
+  }
+
+  leave(requests: number): void {
+    this.waiting -= requests;
+  }
+
   /** Runs `job` after those before it, unless `signal` has aborted by then. */
   async inTurn<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    if (this.waiting >= MAX_WAITING) {
-      throw new BlindfetchError('OVERLOADED', 'The server has too much work; try again shortly.');
-    }
+    this.requireRoom();
     return this.inTurnAlways(() => {
       signal?.throwIfAborted();
       return job();

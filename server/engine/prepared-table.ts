@@ -60,11 +60,6 @@ function* everyRow(spec: TableSpec, costs: Costs, source: RowSource): Generator<
   }
 }
 
-export function replyOrThrow(reply: Bytes | BlindfetchError): Bytes {
-  if (reply instanceof Uint8Array) return reply;
-  throw reply;
-}
-
 /** A table in the form that its scheme answers from, in native memory. */
 export class PreparedTable {
   readonly spec: TableSpec;
@@ -142,7 +137,10 @@ export class PreparedTable {
 
   /** Throws where any of the requests is bad. */
   async answer(batch: Request[]): Promise<Bytes[]> {
-    return (await this.answerEach(batch)).map(replyOrThrow);
+    return (await this.answerEach(batch)).map((reply) => {
+      if (reply instanceof Uint8Array) return reply;
+      throw reply;
+    });
   }
 
   /** Frees the memory, once the answers that are running have ended. */

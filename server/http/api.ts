@@ -1,11 +1,12 @@
 /** The routes under /api/v1. */
 import { type Request, type Response, Router } from 'express';
 import type { Bytes } from '../../protocol/bytes.ts';
-import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
+import { hasCode } from '../../protocol/errors.ts';
 import { summarise } from '../../protocol/manifest.ts';
 import type { Catalog } from '../catalog.ts';
 import { type LiveDataset, type RequestType, tooLarge } from '../live-dataset.ts';
 import { Bodies, whileConnected } from './body.ts';
+import { hintsRouter } from './hints.ts';
 import { allowOnly } from './problems.ts';
 import { writesRouter } from './writes.ts';
 
@@ -25,7 +26,8 @@ export function apiRouter(catalog: Catalog, adminToken: string | undefined): Rou
     try {
       return await handle(dataset, body);
     } catch (error) {
-      throw body.length > limit && !hasCode(error, 'LAYOUT_STALE') ? tooLarge(type, limit) : error;
+      const anySize = hasCode(error, 'LAYOUT_STALE') || hasCode(error, 'NOT_FOUND');
+      throw body.length > limit && !anySize ? tooLarge(type, limit) : error;
     }
   }
 
@@ -46,7 +48,7 @@ export function apiRouter(catalog: Catalog, adminToken: string | undefined): Rou
   router
     .route('/datasets/:name')
     .get(async (request, response) => {
-      response.json((await catalog.find(request.params.name)).manifest);
+      response.json((await catalog.find(request.params.name)).publicManifest);
     })
     .all(allowOnly('GET'));
 
@@ -70,13 +72,5 @@ export function apiRouter(catalog: Catalog, adminToken: string | undefined): Rou
     })
     .all(allowOnly('POST'));
 
-  router
-    .route('/datasets/:name/hint')
-    .get(async (request) => {
-      const { scheme } = (await catalog.find(request.params.name)).manifest;
-      throw new BlindfetchError('NOT_FOUND', `The scheme ${scheme} has no hint.`);
-    })
-    .all(allowOnly('GET'));
-
-  return router.use(writesRouter(catalog, bodies, adminToken));
+  return router.use(hintsRouter(catalog), writesRouter(catalog, bodies, adminToken));
 }

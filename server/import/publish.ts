@@ -4,6 +4,7 @@ import { hasCode } from '../../protocol/errors.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
 import { currentFile, flush, publishDraft } from '../store/folder.ts';
 import { LOCK_RETRY_MS, Store } from '../store/store.ts';
+import { moveTable } from '../store/table-cache.ts';
 
 interface Target {
   data: string;
@@ -37,11 +38,13 @@ export function nextEpoch({ data, name }: Target): number {
 }
 
 function swapIn(draft: Store, epoch: number): Manifest {
-  const { manifest } = draft;
-  manifest.epoch = Math.max(manifest.epoch, epoch);
+  const tested = { file: draft.db.name, manifest: draft.manifest };
+  const manifest = { ...tested.manifest, epoch: Math.max(tested.manifest.epoch, epoch) };
   draft.manifest = manifest;
   draft.close();
-  publishDraft(draft.db.name);
+  publishDraft(tested.file, (file) => {
+    moveTable(tested, { file, manifest });
+  });
   return manifest;
 }
 

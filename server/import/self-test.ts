@@ -2,13 +2,16 @@ import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { loadModule } from '../../client/load-node.ts';
 import { Session } from '../../client/session.ts';
+import type { Transport } from '../../client/transport.ts';
 import { fromUtf8 } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { Encoding } from '../../protocol/rows.ts';
 import { Engine } from '../engine/engine.ts';
 import { KeyCache } from '../engine/key-cache.ts';
-import { LiveDataset, prepareEpoch } from '../live-dataset.ts';
+import { prepareEpoch } from '../epoch.ts';
+import { LiveDataset } from '../live-dataset.ts';
 import type { Store } from '../store/store.ts';
+import { saveTable } from '../store/table-cache.ts';
 import { decodeStored } from '../store/values.ts';
 
 /** The first record, the last, the longest and one at random. */
@@ -33,19 +36,33 @@ function expectedValue(store: Store, key: string): unknown {
   return record && decodeStored(record);
 }
 
-/** Prepares the table, and looks sampled records up through the WASM client. */
-export async function selfTest(store: Store): Promise<void> {
+function directTransport(dataset: LiveDataset): Transport {
+  return {
+    manifest: () => Promise.resolve(dataset.publicManifest),
+    async uploadKeys(message) {
+      await dataset.uploadKeys(message);
+    },
+    async hint(scope, into) {
+      const download = await dataset.downloadHint(scope);
+      into.set(download.bytes);
+      download.release();
+      return download.epoch;
+    },
+    deltas: (scope, range) => Promise.resolve(dataset.hintDeltas(scope, range)),
+    query: (message) => dataset.query(message),
+  };
+}
+
+/** Prepares the table, looks sampled records up through the WASM client, and caches the table. */
+export async function selfTest(
+  store: Store,
+  warn: (line: string) => void = () => undefined,
+): Promise<void> {
   const engine = new Engine();
   const epoch = await prepareEpoch(store, store.manifest, engine);
   const dataset = new LiveDataset(epoch, engine, new KeyCache());
   try {
-    const session = await Session.open(loadModule(), {
-      manifest: () => Promise.resolve(dataset.manifest),
-      uploadKeys: async (message) => {
-        await dataset.uploadKeys(message);
-      },
-      query: (message) => dataset.query(message),
-    });
+    const session = await Session.open(loadModule(), directTransport(dataset));
     for (const key of sampleKeys(store)) {
       const expected = { found: true, value: expectedValue(store, key) };
       if (isDeepStrictEqual(await session.get(key), expected)) continue;
@@ -55,6 +72,7 @@ export async function selfTest(store: Store): Promise<void> {
       );
     }
     await session.close();
+    await saveTable(store.db.name, epoch.manifest, epoch.table, warn);
   } finally {
     dataset.retire();
   }

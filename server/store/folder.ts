@@ -4,7 +4,7 @@
  */
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { BlindfetchError } from '../../protocol/errors.ts';
 
 const NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
@@ -63,10 +63,19 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** A path for a new draft. Drafts that killed imports left behind are removed. */
+/** The files whose paths start with `prefix`. */
+export function companionsOf(prefix: string): string[] {
+  const names = entries(dirname(prefix)).filter((file) => file.startsWith(basename(prefix)));
+  return names.map((file) => join(dirname(prefix), file));
+}
+
 export function newDraft(data: string, name: string): string {
-  const folder = join(data, name);
-  fs.mkdirSync(folder, { recursive: true });
+  fs.mkdirSync(join(data, name), { recursive: true });
+  return draftIn(join(data, name));
+}
+
+/** A path for a new draft. Drafts that killed processes left behind are removed. */
+export function draftIn(folder: string): string {
   for (const file of entries(folder)) {
     const pid = DRAFT.exec(file)?.[1];
     if (pid && !isRunning(Number(pid))) fs.rmSync(join(folder, file), { force: true });
@@ -74,9 +83,9 @@ export function newDraft(data: string, name: string): string {
   return join(folder, `draft-${process.pid}-${randomBytes(4).toString('hex')}`);
 }
 
-/** Removes a draft, and its folder where that leaves it empty. */
+/** Removes a draft with its table, and its folder where that leaves it empty. */
 export function discardDraft(draft: string): void {
-  fs.rmSync(draft, { force: true });
+  for (const file of companionsOf(draft)) fs.rmSync(file, { force: true });
   if (entries(dirname(draft)).length === 0) fs.rmdirSync(dirname(draft));
 }
 
@@ -89,8 +98,11 @@ export function flush(path: string): void {
   }
 }
 
-/** Makes a closed draft the dataset, durably, and removes what it replaces. */
-export function publishDraft(draft: string): void {
+/**
+ * Makes a closed draft the dataset, durably, and removes what it replaces. `onLinked` hears of
+ * the new file at once, before a server is likely to.
+ */
+export function publishDraft(draft: string, onLinked: (file: string) => void): void {
   const folder = dirname(draft);
   flush(draft);
   // Past any write-ahead log that has lost its database, which SQLite would apply to this one.
@@ -104,6 +116,7 @@ export function publishDraft(draft: string): void {
       if (systemCode(error) !== 'EEXIST') throw error;
     }
   }
+  onLinked(join(folder, `${generation}.sqlite`));
   flush(folder);
   flush(dirname(folder));
   for (const file of entries(folder)) {

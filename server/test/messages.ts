@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { expect } from 'vitest';
 import { loadModule } from '../../client/load-node.ts';
 import { Lookup } from '../../client/lookup.ts';
+import { Round } from '../../client/round.ts';
 import { RemoteTable } from '../../client/table.ts';
 import type { Bytes } from '../../protocol/bytes.ts';
 import { idOf } from '../../protocol/messages.ts';
@@ -28,7 +29,9 @@ export async function startLookup(site: Site, key: string) {
   const upload = (await table.makeKeys())!;
   expect((await post(site.route('/keys'), upload)).status).toBe(201);
   const lookup = Lookup.start(table, key);
-  return { table, upload, lookup, query: await lookup.query(idOf(upload)) };
+  const round = new Round(table, [lookup]);
+  const accept = async (reply: Bytes) => round.accept(await round.open(reply));
+  return { table, upload, lookup, accept, query: await round.query(idOf(upload)) };
 }
 
 /** Checks that the response is a problem document, and returns it as `404 NOT_FOUND`. */

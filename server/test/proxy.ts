@@ -64,7 +64,9 @@ export class Proxy {
 
   /** The exchanges since the last call, as `query 200`. */
   steps(): string[] {
-    return this.take().map(({ path, answer }) => `${path.split('/').at(-1)} ${answer.status}`);
+    return this.take().map(
+      ({ path, answer }) => `${/([^/?]*)(\?|$)/.exec(path)![1]} ${answer.status}`,
+    );
   }
 
   private async forward({ method, path, headers, body }: Sent): Promise<Answer> {

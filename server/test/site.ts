@@ -8,7 +8,7 @@ import { importDataset, type ImportReport, type ImportRequest } from '../import/
 import { type RunningServer, serve, type ServeOptions } from '../serve.ts';
 import type { Records } from './random.ts';
 
-export const SCHEMES = ['spiral', 'pantheon'];
+export const SCHEMES = ['spiral', 'pantheon', 'simple', 'packed'];
 export const TOKEN = 'token-for-tests';
 export const ABSENT = { found: false };
 export const found = (value: unknown) => ({ found: true, value });
@@ -20,7 +20,11 @@ export class Site {
   readonly log: string[] = [];
   server!: RunningServer;
 
+  /** Where clients keep hints, in this process and its children. */
+  readonly cache = join(this.folder, 'cache');
+
   constructor() {
+    process.env.BLINDFETCH_CACHE = this.cache;
     onTestFinished(() => rmSync(this.folder, { recursive: true, force: true }));
   }
 
@@ -29,7 +33,7 @@ export class Site {
     options: Partial<ServeOptions> & { scheme?: string } = {},
   ): Promise<Site> {
     const site = new Site();
-    await site.importRecords(records, { scheme: options.scheme ?? 'auto' });
+    await site.importRecords(records, { scheme: options.scheme ?? 'spiral' });
     await site.serve(options);
     return site;
   }
@@ -58,7 +62,7 @@ export class Site {
       data,
       name: 'demo',
       kind: 'kv',
-      scheme: 'auto',
+      scheme: 'spiral',
       ...request,
     });
   }

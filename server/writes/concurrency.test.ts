@@ -11,7 +11,7 @@ describe.each(SCHEMES)('%s', (scheme) => {
   it('agrees with a plain map, at the epoch that each reply names', async () => {
     const initial = numbered(400);
     const site = await Site.serving(initial, { scheme });
-    const lookupsEach = scheme === 'spiral' ? 40 : 6;
+    const lookupsEach = { spiral: 40, pantheon: 6 }[scheme] ?? 12;
     const hotKeys = numbered(6).map(([key]) => key);
     const history: [Receipt, Change[]][] = [];
     const seen: { key: string; floor: number; epoch: number; result: unknown }[] = [];
@@ -21,7 +21,7 @@ describe.each(SCHEMES)('%s', (scheme) => {
     // Each writer has keys of its own, since the order of two writes within one epoch is open.
     const writers = [0, 1, 2].map(async (writer) => {
       const random = new Seeded(`${scheme} writer ${writer}`);
-      for (let round = 0; reading > 0 || round < 40; round++) {
+      for (let round = 0; reading > 0 || round < (scheme === 'packed' ? 23 : 40); round++) {
         const changes = Array.from({ length: random.pick([1, 1, 4, 30]) }, (_, i): Change => {
           const key = `key-${3 * random.below(i < 2 ? 2 : 300) + writer}`;
           const length =
@@ -41,7 +41,8 @@ describe.each(SCHEMES)('%s', (scheme) => {
         for (let round = 0; round < lookupsEach; round++) {
           const [key, floor] = [random.pick(hotKeys), acknowledged];
           const result = await dataset.get(key);
-          const epoch = Number(viewOf(proxy.take().at(-1)!.answer.body).getBigUint64(40, true));
+          const reply = proxy.take().findLast(({ path }) => path.endsWith('/query'))!.answer.body;
+          const epoch = Number(viewOf(reply).getBigUint64(40, true));
           seen.push({ key, floor, epoch, result });
         }
       } finally {

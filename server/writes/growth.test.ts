@@ -26,7 +26,8 @@ describe.each(SCHEMES)('%s', (scheme) => {
     expect(await dataset.get('key-1')).toEqual(found('other'));
     expect(await dataset.get('key-999')).toEqual(ABSENT);
     expect(await dataset.get('new')).toEqual(found(''));
-    expect(proxy.steps()).toEqual(Array(3).fill('query 200'));
+    const deltas = scheme === 'simple' ? ['deltas 200'] : [];
+    expect(proxy.steps()).toEqual(['query 200', ...deltas, 'query 200', 'query 200']);
     expect(site.log.join('\n')).not.toMatch('rebuilt');
   });
 

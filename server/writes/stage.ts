@@ -1,4 +1,5 @@
 /** Applies writes inside the store's open transaction, and works out the epoch that they make. */
+import { randomBytes } from 'node:crypto';
 import { keyRulesFor } from '../../protocol/kinds/index.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
 import { Encoding } from '../../protocol/rows.ts';
@@ -6,9 +7,9 @@ import type { Receipt } from '../../protocol/writes.ts';
 import type { Engine } from '../engine/engine.ts';
 import { encodePatches } from '../engine/prepared-table.ts';
 import { specOf } from '../engine/schemes.ts';
+import { type Epoch, prepareEpoch } from '../epoch.ts';
 import { placerFor } from '../layout/placer.ts';
 import type { ChangedKeys } from '../layout/types.ts';
-import { type Epoch, prepareEpoch } from '../live-dataset.ts';
 import { Pace } from '../pace.ts';
 import type { Store, StoredValue } from '../store/store.ts';
 import { checkChange, type RawChange } from './changes.ts';
@@ -98,7 +99,7 @@ export async function stageWrites(
   const { changed, growth } = editor;
   const epoch = manifest.epoch + Math.min(1, changed.size);
   const counts = { epoch, records: manifest.records + growth };
-  const next =
-    changed.size > 0 ? await place(store, { ...manifest, ...counts }, engine, changed) : undefined;
+  const staged = { ...manifest, ...counts, revision: randomBytes(16).toString('hex') };
+  const next = changed.size > 0 ? await place(store, staged, engine, changed) : undefined;
   return { next, receipts: outcomes.map((existed) => ({ ...counts, existed })) };
 }

@@ -1,0 +1,76 @@
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { toUtf8 } from '../protocol/bytes.ts';
+import { keyRulesFor } from '../protocol/kinds/index.ts';
+import { Encoding, type Entry, placeOf, writeRow } from '../protocol/rows.ts';
+import { numbered, type Records, Seeded } from '../server/test/random.ts';
+import { Site } from '../server/test/site.ts';
+import { aliasTimes, followAlias } from './alias.ts';
+import { loadModule } from './load-node.ts';
+import { Lookup } from './lookup.ts';
+import { RemoteTable } from './table.ts';
+
+const rules = keyRulesFor('wikipedia');
+const alias = (key: string, target = ''): Entry => ({
+  key,
+  encoding: Encoding.alias,
+  part: 0,
+  more: false,
+  bytes: toUtf8(target),
+});
+
+it('prefers the exact key to a near one, and reads an ordinary row even when late', () => {
+  const row = [...Array(500).fill(alias('Other')), alias('TEA', 'Near'), alias('Tea', 'Exact')];
+  const targets = ['Tea', 'TeA', 'Coffee'].map((key) => followAlias(row, key, rules, 0));
+  expect(targets).toEqual(['Exact', 'Near', 'Coffee']);
+  expect(followAlias([undefined], 'Tea', rules, Infinity)).toBeUndefined();
+});
+
+it.each([
+  { key: 'x', most: 1024 },
+  { key: '\u0301\u0316'.repeat(1024), most: 1 },
+])('reads at most $most planted entries past its deadline', ({ key, most }) => {
+  let read = 0;
+  function* planted() {
+    for (; read < 1e6; read++) yield alias(key);
+  }
+  expect(followAlias(planted(), 'Tea', rules, 0)).toBeUndefined();
+  expect(read).toBeLessThanOrEqual(most);
+});
+
+it('waits the same time after an alias round, whatever its row holds', async () => {
+  const redirects = numbered(30).map(([key]): Records[0] => [key, '>Tea']);
+  const { manifest } = await new Site().importWiki([
+    ['Tea', new Seeded('tea').text(900)],
+    ...redirects,
+  ]);
+  const table = await RemoteTable.open(await loadModule(), manifest);
+  const { salt, rowBytes } = manifest.layout;
+  const rowOf = (entries: Entry[]) => {
+    const row = new Uint8Array(rowBytes);
+    writeRow(row, placeOf(salt, table.layout.selectorOf('Chai', 0)), entries);
+    return row;
+  };
+  const crowd = Array(Math.floor(rowBytes / 4) - 4).fill(alias('x'));
+  const rows = [rowOf([]), rowOf([alias('Chai', 'Tea')]), rowOf(crowd), new Uint8Array(rowBytes)];
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const keys = [];
+  for (const row of rows) {
+    vi.spyOn(table.core, 'decode').mockReturnValueOnce(row);
+    const lookup = Lookup.start(table, 'Chai');
+    lookup.state.queryStates = [new Uint8Array()];
+    let ended = false;
+    void lookup.take([]).then(() => (ended = true));
+    await vi.advanceTimersByTimeAsync(aliasTimes(table).gapMs - 1);
+    expect(ended).toBe(false);
+    await vi.advanceTimersByTimeAsync(1);
+    expect(ended).toBe(true);
+    keys.push([lookup.state.key, lookup.state.corrupt]);
+  }
+  expect(keys).toEqual([
+    ['Chai', false],
+    ['Tea', false],
+    ['Chai', false],
+    ['Chai', true],
+  ]);
+});

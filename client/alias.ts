@@ -1,0 +1,68 @@
+/**
+ * Reads the row of an alias round. That is the one thing that a client reads between two requests,
+ * and a server chooses what it holds. So the reading gets a time that follows from the manifest
+ * alone: it stops before that time is up, and the next request waits until it is.
+ */
+import { fromUtf8 } from '../protocol/bytes.ts';
+import type { KeyRules } from '../protocol/kinds/types.ts';
+import { Encoding, type Entry } from '../protocol/rows.ts';
+import type { RemoteTable } from './table.ts';
+
+const READING_MS = { fixed: 5, perKiB: 0.25 };
+/** For folding one key of the worst kind. That happens once past the deadline, and once per part. */
+const FOLD_MS = 5;
+/** So much work is done whatever the clock says, so that a busy machine fails no ordinary row. */
+const UNTIMED_WORK = 1024;
+
+/** An entry is one unit. Unicode normalisation is quadratic at worst, so a long key is many. */
+const workOf = ({ key }: Entry): number => 1 + (key.length / 64) ** 2;
+
+/** The exact key's entry or, failing that, the first whose key folds to the same. */
+export function firstPart(
+  entries: Iterable<Entry>,
+  key: string,
+  { fold }: KeyRules,
+): Entry | undefined {
+  const wanted = fold?.(key);
+  let near: Entry | undefined;
+  for (const entry of entries) {
+    if (entry.part !== 0) continue;
+    if (entry.key === key) return entry;
+    if (fold && !near && fold(entry.key) === wanted) near = entry;
+  }
+  return near;
+}
+
+/** The time for reading the row, and for all that happens before the next query is made. */
+export function aliasTimes({ layout, core }: RemoteTable): { readingMs: number; gapMs: number } {
+  const rowBytes = layout.keyed ? core.sizes.responseBytes : layout.spec.rowBytes;
+  const readingMs = READING_MS.fixed + (READING_MS.perKiB * rowBytes) / 1024;
+  const folds = 1 + (layout.rules.fold ? layout.spec.parts : 0);
+  return { readingMs, gapMs: Math.ceil(readingMs + folds * FOLD_MS) };
+}
+
+function* inTime(entries: Iterable<Entry | undefined>, deadline: number): Generator<Entry> {
+  let work = 0;
+  for (const entry of entries) {
+    if (!entry) throw new RangeError('The row is corrupt.');
+    work += workOf(entry);
+    if (work > UNTIMED_WORK && performance.now() > deadline) throw new RangeError('Time is up.');
+    yield entry;
+  }
+}
+
+/** The key that holds `key`'s value. Undefined where the row is corrupt, or is not read in time. */
+export function followAlias(
+  entries: Iterable<Entry | undefined>,
+  key: string,
+  rules: KeyRules,
+  deadline: number,
+): string | undefined {
+  try {
+    const entry = firstPart(inTime(entries, deadline), key, rules);
+    return entry?.encoding === Encoding.alias ? fromUtf8(entry.bytes) : key;
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,54 @@
+/** One query message and its reply, for one or more lookups that are at the same round. */
+import type { Bytes } from '../protocol/bytes.ts';
+import { encodeMessage, idOf, type Message } from '../protocol/messages.ts';
+import type { Lookup } from './lookup.ts';
+import type { RemoteTable } from './table.ts';
+
+export class Round {
+  /** The id of the query, once it is made. */
+  queryId: string;
+  private readonly table: RemoteTable;
+  private readonly lookups: readonly Lookup[];
+
+  constructor(table: RemoteTable, lookups: readonly Lookup[], queryId = '') {
+    this.table = table;
+    this.lookups = lookups;
+    this.queryId = queryId;
+  }
+
+  /** This round of all the lookups, in as few messages as the dataset allows. */
+  static split(table: RemoteTable, lookups: readonly Lookup[]): Round[] {
+    const each = Math.floor(table.maxQueryItems / (lookups[0]?.items ?? 1));
+    return Array.from(
+      { length: Math.ceil(lookups.length / each) },
+      (_, i) => new Round(table, lookups.slice(i * each, (i + 1) * each)),
+    );
+  }
+
+  get replyBytes(): number {
+    return this.table.replyBytes(this.items);
+  }
+
+  async query(keyId: string | undefined): Promise<Bytes> {
+    const header = { madeFor: this.table.layout.spec.id, refersTo: keyId };
+    const items = this.lookups.flatMap((lookup) => lookup.ask());
+    const message = await encodeMessage('query', header, items);
+    this.queryId = idOf(message);
+    return message;
+  }
+
+  /** Checks the reply, and decrypts nothing. */
+  open(bytes: Bytes): Promise<Message> {
+    return this.table.openReply(bytes, this.queryId, this.items);
+  }
+
+  /** Where the scheme has a hint, the core must hold that of the reply's epoch. */
+  async accept(reply: Message): Promise<void> {
+    const items = [...reply.items];
+    for (const lookup of this.lookups) await lookup.take(items.splice(0, lookup.items));
+  }
+
+  private get items(): number {
+    return this.lookups.reduce((sum, lookup) => sum + lookup.items, 0);
+  }
+}

@@ -1,0 +1,37 @@
+/** What a dataset is at one epoch, and where its table comes from. */
+import type { Manifest } from '../protocol/manifest.ts';
+import type { Engine } from './engine/engine.ts';
+import { PreparedTable, type RowPatch } from './engine/prepared-table.ts';
+import { specOf } from './engine/schemes.ts';
+import { ServedHint } from './hints/served-hint.ts';
+import { placerFor } from './layout/placer.ts';
+import type { Store } from './store/store.ts';
+
+export interface WholeEpoch {
+  manifest: Manifest;
+  table: PreparedTable;
+  hint: ServedHint | undefined;
+}
+
+/** The next epoch: a table of its own, or rows to replace in the present one. */
+export type Epoch = WholeEpoch | { manifest: Manifest; patches: RowPatch[] };
+
+/** Takes the table over: it is released where this fails. */
+export async function epochOf(manifest: Manifest, table: PreparedTable): Promise<WholeEpoch> {
+  try {
+    return { manifest, table, hint: await ServedHint.of(manifest, table) };
+  } catch (error) {
+    table.release();
+    throw error;
+  }
+}
+
+/** Prepares what the store holds, which must not change meanwhile. */
+export async function prepareEpoch(
+  store: Store,
+  manifest: Manifest,
+  engine: Engine,
+): Promise<WholeEpoch> {
+  const source = placerFor(manifest.scheme).rowSource(store, manifest.layout);
+  return epochOf(manifest, await PreparedTable.prepare(specOf(manifest), engine, source));
+}

@@ -1,0 +1,123 @@
+/**
+ * Prepared tables on disk. An image lies beside its store, as STORE-table_SUBJECT_HASH: SUBJECT
+ * names all that the table follows from, and HASH is the file's SHA-256. One rename so publishes
+ * the image and its description together, and a crash needs no flush to be safe.
+ */
+import { createHash } from 'node:crypto';
+import { renameSync, rmSync } from 'node:fs';
+import { type FileHandle, open } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { messageOf } from '../../protocol/errors.ts';
+import { type Manifest, parameterText } from '../../protocol/manifest.ts';
+import { addonFingerprint } from '../engine/addon.ts';
+import type { Engine } from '../engine/engine.ts';
+import { PreparedTable } from '../engine/prepared-table.ts';
+import { specOf } from '../engine/schemes.ts';
+import { companionsOf, draftIn } from './folder.ts';
+
+/** Rises when the same store and addon come to give other rows. */
+const FORMAT_VERSION = 1;
+const INFIX = '-table_';
+const CHUNK_BYTES = 1 << 20;
+
+type Warn = (line: string) => void;
+
+/** The addon sets an image's format, so an image serves only the build that wrote it. */
+function prefixOf(storeFile: string, manifest: Manifest): string {
+  const { scheme, parameters, layout, epoch, revision } = manifest;
+  const subject = [FORMAT_VERSION, addonFingerprint(), scheme, parameterText(parameters)]
+    .concat([layout.id, layout.salt, layout.rows, layout.rowBytes, epoch, revision ?? ''])
+    .join('\n');
+  return `${storeFile}${INFIX}${createHash('sha256').update(subject).digest('hex').slice(0, 32)}_`;
+}
+
+function imageOf(
+  storeFile: string,
+  manifest: Manifest,
+): { path: string; hash: string } | undefined {
+  const prefix = prefixOf(storeFile, manifest);
+  const [path] = companionsOf(prefix);
+  return path === undefined ? undefined : { path, hash: path.slice(-64) };
+}
+
+async function hashOf(file: FileHandle): Promise<string> {
+  const hash = createHash('sha256');
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  for (let position = 0; ;) {
+    const { bytesRead } = await file.read(chunk, 0, chunk.length, position);
+    if (bytesRead === 0) return hash.digest('hex');
+    hash.update(chunk.subarray(0, bytesRead));
+    position += bytesRead;
+  }
+}
+
+async function withFile<T>(
+  path: string,
+  flags: string,
+  use: (file: FileHandle) => Promise<T>,
+): Promise<T> {
+  const file = await open(path, flags);
+  try {
+    return await use(file);
+  } finally {
+    await file.close();
+  }
+}
+
+/** Undefined where there is no sound image of exactly this epoch. */
+export async function loadTable(
+  storeFile: string,
+  manifest: Manifest,
+  engine: Engine,
+  warn: Warn,
+): Promise<PreparedTable | undefined> {
+  try {
+    const image = imageOf(storeFile, manifest);
+    if (!image) return undefined;
+    return await withFile(image.path, 'r', async (file) => {
+      if ((await hashOf(file)) !== image.hash) throw new Error('It does not match its hash.');
+      return PreparedTable.fromImage(specOf(manifest), engine, file.fd);
+    });
+  } catch (error) {
+    warn(`The cached table is not used. ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+/** Replaces the store's image. A failure costs a preparation at the next start, and no more. */
+export async function saveTable(
+  storeFile: string,
+  manifest: Manifest,
+  table: PreparedTable,
+  warn: Warn,
+): Promise<void> {
+  try {
+    // The old image goes first, so that the disk never holds two.
+    for (const old of companionsOf(storeFile + INFIX)) rmSync(old, { force: true });
+    const draft = draftIn(dirname(storeFile));
+    try {
+      const hash = await withFile(draft, 'wx+', async (file) => {
+        await table.saveImage(file.fd);
+        return hashOf(file);
+      });
+      renameSync(draft, prefixOf(storeFile, manifest) + hash);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  } catch (error) {
+    warn(`The table is not cached, so the next start prepares it. ${messageOf(error)}`);
+  }
+}
+
+/** Moves a draft's image to the store that the draft has become, whose epoch may be later. */
+export function moveTable(
+  from: { file: string; manifest: Manifest },
+  to: { file: string; manifest: Manifest },
+): void {
+  try {
+    const image = imageOf(from.file, from.manifest);
+    if (image) renameSync(image.path, prefixOf(to.file, to.manifest) + image.hash);
+  } catch {
+    // The dataset is already in place, and a server makes the image that it lacks.
+  }
+}
