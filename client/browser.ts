@@ -1,10 +1,20 @@
 /** The SDK in a browser. Each connection runs in a worker, so the page never waits on it. */
 import { wrap } from 'comlink';
 import { BlindfetchError } from '../protocol/errors.ts';
+import { slotOf } from './indexed-db.ts';
+import { IndexedKeyStore } from './indexed-keys.ts';
 import type { ConnectOptions, Dataset, GetOptions, LookupResult } from './types.ts';
-import type { Notice, Outcome, WorkerApi } from './worker-calls.ts';
+import type { Notice, Outcome, Setup, StorageOptions, WorkerApi } from './worker-calls.ts';
 
 export * from './public.ts';
+export type { Setup, StorageOptions };
+
+export interface BrowserDataset<Value = unknown> extends Dataset<Value> {
+  /** As of `connect`, so that a page can state the size before anything large is sent. */
+  readonly setup: Setup;
+  /** Starts to keep the keys in IndexedDB, or stops and deletes them. */
+  keepKeys(keep: boolean): Promise<void>;
+}
 
 class WorkerLink {
   private readonly worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
@@ -58,18 +68,25 @@ class WorkerLink {
 export async function connect<Value = unknown>(
   url: string | URL,
   dataset: string,
-  options: ConnectOptions = {},
-): Promise<Dataset<Value>> {
+  { signal, keepKeys, keepHint }: ConnectOptions & StorageOptions = {},
+): Promise<BrowserDataset<Value>> {
   const server = new URL(url, location.href).href;
   const link = new WorkerLink();
   try {
     return {
-      info: await link.call(options, () => link.api.open(server, dataset)),
+      ...(await link.call({ signal }, () =>
+        link.api.open(server, dataset, { keepKeys, keepHint }),
+      )),
       prepare: (call = {}) => link.call(call, (id) => link.api.prepare(id)),
       get: async (key, call = {}) =>
         (await link.call(call, (id) =>
-          link.api.get(id, key, call.quick ?? false),
+          link.api.get(id, key, { quick: call.quick }),
         )) as LookupResult<Value>,
+      getMany: async (keys, call = {}) =>
+        (await link.call(call, (id) =>
+          link.api.getMany(id, keys, { quick: call.quick, padTo: call.padTo }),
+        )) as LookupResult<Value>[],
+      keepKeys: (keep) => link.call({}, (id) => link.api.keepKeys(id, keep)),
       close: async () => {
         if (!link.ended) await link.api.close();
         link.end();
@@ -79,4 +96,9 @@ export async function connect<Value = unknown>(
     link.end();
     throw error;
   }
+}
+
+/** Deletes the keys that were kept for a dataset. It needs no connection, and sends nothing. */
+export async function forgetKeys(url: string | URL, dataset: string): Promise<void> {
+  await new IndexedKeyStore(slotOf(url, dataset)).revoke();
 }

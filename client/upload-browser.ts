@@ -19,5 +19,6 @@ export const uploadWithProgress: Uploader = (url, body, onFraction, signal) =>
       else resolve(new Response(request.responseText || null, { status: request.status }));
     };
     signal?.addEventListener('abort', abort);
-    request.send(body);
+    // A browser streams a Blob. An array is copied whole, and again for any attached debugger.
+    request.send(new Blob([body]));
   });

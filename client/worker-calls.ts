@@ -1,7 +1,7 @@
 /** What passes between the page and the worker. */
 import type { DatasetSummary } from '../protocol/manifest.ts';
 import type { ErrorCode } from '../protocol/errors.ts';
-import type { LookupCost, LookupResult, Progress } from './types.ts';
+import type { GetManyOptions, LookupCost, LookupResult, Progress } from './types.ts';
 
 /** Errors travel as values, since cloning one loses its code. */
 export type Outcome<T> = { value: T } | { code: ErrorCode; message: string };
@@ -13,11 +13,44 @@ export interface Notice {
   cost?: LookupCost;
 }
 
+/** What a connection keeps in IndexedDB. */
+export interface StorageOptions {
+  /**
+   * Keeps the secret key, so that later connections skip the key upload. The server can then link
+   * their lookups, so ask the user first. Off by default.
+   */
+  keepKeys?: boolean;
+  /** Keeps the hint, which is public, so that later connections skip its download. On by default. */
+  keepHint?: boolean;
+}
+
+/** What must travel before a connection's first lookup. */
+export interface Setup {
+  keyBytes: number;
+  hintBytes: number;
+  /** Whether the browser holds it from an earlier visit. It may yet prove evicted or stale. */
+  stored: boolean;
+}
+
+export interface Opened {
+  info: DatasetSummary;
+  setup: Setup;
+}
+
+/** The options of a lookup that can be cloned. */
+export type Settings = Pick<GetManyOptions, 'quick' | 'padTo'>;
+
 /** `call` numbers a call, for its notices and for `abort`. */
 export interface WorkerApi {
-  open(url: string, dataset: string): Promise<Outcome<DatasetSummary>>;
+  open(url: string, dataset: string, storage: StorageOptions): Promise<Outcome<Opened>>;
   prepare(call: number): Promise<Outcome<void>>;
-  get(call: number, key: string, quick: boolean): Promise<Outcome<LookupResult>>;
+  get(call: number, key: string, settings: Settings): Promise<Outcome<LookupResult>>;
+  getMany(
+    call: number,
+    keys: readonly string[],
+    settings: Settings,
+  ): Promise<Outcome<LookupResult[]>>;
+  keepKeys(call: number, keep: boolean): Promise<Outcome<void>>;
   abort(call: number): void;
   close(): Promise<void>;
 }

@@ -1,13 +1,12 @@
 /** The browser's worker: one connection, with all of its cryptography and its requests. */
 import { expose } from 'comlink';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
-import { exchange, httpTransport } from './http.ts';
-import { Session } from './session.ts';
+import { exchange } from './http.ts';
 import type { GetOptions } from './types.ts';
-import { uploadWithProgress } from './upload-browser.ts';
 import type { Notice, Outcome, WorkerApi } from './worker-calls.ts';
+import { WorkerConnection } from './worker-connection.ts';
 
-let session: Session | undefined;
+let connection: WorkerConnection | undefined;
 const running = new Map<number, AbortController>();
 
 async function loadModule(): Promise<WebAssembly.Module> {
@@ -35,13 +34,13 @@ async function outcomeOf<T>(work: () => Promise<T>): Promise<Outcome<T>> {
 
 function run<T>(
   call: number,
-  work: (session: Session, options: GetOptions) => Promise<T>,
+  work: (connection: WorkerConnection, options: GetOptions) => Promise<T>,
 ): Promise<Outcome<T>> {
   const controller = new AbortController();
   running.set(call, controller);
   return outcomeOf(() => {
-    if (!session) throw new BlindfetchError('CLOSED', 'The connection is not open.');
-    return work(session, {
+    if (!connection) throw new BlindfetchError('CLOSED', 'The connection is not open.');
+    return work(connection, {
       signal: controller.signal,
       onProgress: (progress) => {
         postMessage({ call, progress } satisfies Notice);
@@ -54,16 +53,19 @@ function run<T>(
 }
 
 const api: WorkerApi = {
-  open: (url, dataset) =>
+  open: (url, dataset, storage) =>
     outcomeOf(async () => {
-      const transport = httpTransport(url, dataset, uploadWithProgress);
-      session = await Session.open(loadModule(), transport);
-      return session.info;
+      connection = await WorkerConnection.open(loadModule(), url, dataset, storage);
+      return { info: connection.session.info, setup: connection.setup };
     }),
-  prepare: (call) => run(call, (open, options) => open.prepare(options)),
-  get: (call, key, quick) => run(call, (open, options) => open.get(key, { ...options, quick })),
+  prepare: (call) => run(call, ({ session }, options) => session.prepare(options)),
+  get: (call, key, settings) =>
+    run(call, ({ session }, options) => session.get(key, { ...options, ...settings })),
+  getMany: (call, keys, settings) =>
+    run(call, ({ session }, options) => session.getMany(keys, { ...options, ...settings })),
+  keepKeys: (call, keep) => run(call, (open) => open.keepKeys(keep)),
   abort: (call) => running.get(call)?.abort(),
-  close: async () => session?.close(),
+  close: async () => connection?.session.close(),
 };
 
 expose(api);

@@ -1,0 +1,72 @@
+/** A session as a browser's worker runs it: over HTTP, with its stores in IndexedDB. */
+import { httpTransport } from './http.ts';
+import { slotOf } from './indexed-db.ts';
+import { IndexedHintStore } from './indexed-hints.ts';
+import { IndexedKeyStore } from './indexed-keys.ts';
+import { Session } from './session.ts';
+import { RemoteTable } from './table.ts';
+import type { Transport } from './transport.ts';
+import { uploadWithProgress } from './upload-browser.ts';
+import type { Setup, StorageOptions } from './worker-calls.ts';
+
+interface Stores {
+  keyStore: IndexedKeyStore | undefined;
+  hintStore: IndexedHintStore | undefined;
+}
+
+/** The sizes come from the client's own core, and not from what the server says of them. */
+async function setupOf(table: RemoteTable, { keyStore, hintStore }: Stores): Promise<Setup> {
+  const { keyBytes, hintBytes } = table.core.sizes;
+  let held: Promise<unknown> | undefined;
+  if (keyBytes > 0) held = keyStore?.load(table.keyScope);
+  else if (hintBytes > 0) held = hintStore?.holds(table.hintScope);
+  return { keyBytes, hintBytes, stored: Boolean(await held?.catch(() => false)) };
+}
+
+export class WorkerConnection {
+  readonly session: Session;
+  readonly setup: Setup;
+  private readonly slot: string;
+  private keyStore: IndexedKeyStore | undefined;
+
+  private constructor(session: Session, setup: Setup, slot: string, { keyStore }: Stores) {
+    this.session = session;
+    this.setup = setup;
+    this.slot = slot;
+    this.keyStore = keyStore;
+  }
+
+  static async open(
+    loading: Promise<WebAssembly.Module>,
+    url: string,
+    dataset: string,
+    { keepKeys = false, keepHint = true }: StorageOptions,
+  ): Promise<WorkerConnection> {
+    const slot = slotOf(url, dataset);
+    const stores = {
+      keyStore: keepKeys ? new IndexedKeyStore(slot) : undefined,
+      hintStore: keepHint ? new IndexedHintStore(slot) : undefined,
+    };
+    const http = httpTransport(url, dataset, uploadWithProgress);
+    let first: Promise<unknown> | undefined;
+    const transport: Transport = {
+      ...http,
+      manifest(signal) {
+        const manifest = http.manifest(signal);
+        first ??= manifest;
+        return manifest;
+      },
+    };
+    const session = await Session.open(loading, transport, stores);
+    const setup = await setupOf(await RemoteTable.open(await loading, await first), stores);
+    return new WorkerConnection(session, setup, slot, stores);
+  }
+
+  /** Deleting does not wait its turn behind a lookup, since the tab may close before that ends. */
+  async keepKeys(keep: boolean): Promise<void> {
+    const old = this.keyStore;
+    if (keep === (old !== undefined)) return;
+    this.keyStore = keep ? new IndexedKeyStore(this.slot) : undefined;
+    await Promise.all([old?.revoke(), this.session.keepKeysIn(this.keyStore)]);
+  }
+}
