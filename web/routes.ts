@@ -6,7 +6,7 @@ export interface DatasetRoute {
   key?: string;
 }
 
-export type Route = { page: 'home' } | DatasetRoute;
+export type Route = { page: 'home' } | { page: 'operator' } | DatasetRoute;
 
 const DATASET_FRAGMENT = /^#\/d\/([^/?]+)\/?(?:\?(.*))?$/s;
 
@@ -14,6 +14,8 @@ export function fragmentOf(route: Route): string {
   switch (route.page) {
     case 'home':
       return '#/';
+    case 'operator':
+      return '#/operator';
     case 'dataset': {
       const query = route.key ? `?${new URLSearchParams({ key: route.key }).toString()}` : '';
       return `#/d/${encodeURIComponent(route.dataset)}${query}`;
@@ -31,6 +33,7 @@ function unescaped(segment: string): string {
 
 /** A fragment that names no page leads home. */
 export function parseRoute(fragment: string): Route {
+  if (/^#\/operator\/?$/.test(fragment)) return { page: 'operator' };
   const [, dataset, query] = DATASET_FRAGMENT.exec(fragment) ?? [];
   if (dataset === undefined) return { page: 'home' };
   const key = new URLSearchParams(query).get('key');

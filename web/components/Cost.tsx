@@ -1,20 +1,10 @@
 import type { LookupCost } from '../../client/browser.ts';
-import { formatBytes } from '../../protocol/bytes.ts';
-import { formatDuration } from '../format.ts';
+import { LOOKUP_FIGURES, setupFigure } from '../costs.ts';
 
 export function Cost({ cost }: { cost: LookupCost }) {
-  const figures = [
-    ['Lookup', formatDuration(cost.totalMs)],
-    ['On the server', formatDuration(cost.serverMs)],
-    ['Sent', formatBytes(cost.sentBytes)],
-    ['Received', formatBytes(cost.receivedBytes)],
-  ];
-  if (cost.keyBytes > 0) {
-    figures.push([
-      'Key set-up',
-      `${formatBytes(cost.keyBytes)} in ${formatDuration(cost.setupMs)}`,
-    ]);
-  }
+  const figures = LOOKUP_FIGURES.map(([name, figure]) => [name, figure(cost)]);
+  if (cost.keyBytes > 0) figures.push(['Key set-up', setupFigure(cost)]);
+  else if (cost.hintBytes > 0) figures.push(['Hint download', setupFigure(cost)]);
   return (
     <dl className="cost">
       {figures.map(([name, figure]) => (

@@ -1,7 +1,7 @@
-import { explain } from '../failures.ts';
+import type { Failure } from '../failures.ts';
 
-export function FailureNotice({ error, onRetry }: { error: unknown; onRetry?: () => void }) {
-  const { title, advice, detail, invitesRetry } = explain(error);
+export function FailureNotice({ failure, onRetry }: { failure: Failure; onRetry?: () => void }) {
+  const { title, advice, detail, invitesRetry } = failure;
   return (
     <div className="panel notice failure" role="alert">
       <h2>{title}</h2>

@@ -1,9 +1,12 @@
 import { memo } from 'react';
 import { BlindfetchError, type LookupResult } from '../../client/browser.ts';
+import { explain } from '../failures.ts';
 import type { KindView } from '../kinds/types.ts';
 import { FailureNotice } from './FailureNotice.tsx';
 
-const MISSHAPEN = new BlindfetchError('CORRUPT', 'The record is not of this dataset’s kind.');
+const MISSHAPEN = explain(
+  new BlindfetchError('CORRUPT', 'The record is not of this dataset’s kind.'),
+);
 
 interface Props {
   view: KindView;
@@ -13,7 +16,8 @@ interface Props {
 
 /** Memoised, so that typing the next key does not render a long record again. */
 export const Result = memo(function Result({ view, asked, result }: Props) {
-  if (result.found) return view.render(result.value, asked) ?? <FailureNotice error={MISSHAPEN} />;
+  if (result.found)
+    return view.render(result.value, asked) ?? <FailureNotice failure={MISSHAPEN} />;
   return (
     <div className="panel notice">
       <h2>{view.absent.title}</h2>

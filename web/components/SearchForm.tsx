@@ -1,4 +1,5 @@
 import { useId } from 'react';
+import { NO_TYPING_AIDS } from './typing-aids.ts';
 
 interface Props {
   label: string;
@@ -27,11 +28,7 @@ export function SearchForm({ label, value, invalid, onChange, onSubmit }: Props)
         dir="auto"
         value={value}
         aria-invalid={invalid}
-        autoCapitalize="none"
-        autoComplete="off"
-        autoCorrect="off"
-        spellCheck={false}
-        {...{ writingsuggestions: 'false' }}
+        {...NO_TYPING_AIDS}
         onChange={(event) => {
           onChange(event.target.value);
         }}

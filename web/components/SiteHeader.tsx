@@ -2,10 +2,11 @@ import type { DatasetSummary } from '../../client/browser.ts';
 import { inDisplayOrder, titleOf } from '../kinds/index.ts';
 import { fragmentOf, type Route } from '../routes.ts';
 
-/** With more datasets than this, the home page alone lists them. */
+/** With more pages than this, the home page alone lists them. */
 const MAX_LINKS = 5;
 
 export function SiteHeader({ route, datasets }: { route: Route; datasets: DatasetSummary[] }) {
+  const families = inDisplayOrder(datasets);
   return (
     <header className="site-header">
       <a className="brand" href={fragmentOf({ page: 'home' })}>
@@ -15,15 +16,15 @@ export function SiteHeader({ route, datasets }: { route: Route; datasets: Datase
         </svg>
         Blindfetch
       </a>
-      {route.page === 'dataset' && datasets.length > 1 && datasets.length <= MAX_LINKS && (
+      {route.page === 'dataset' && families.length > 1 && families.length <= MAX_LINKS && (
         <nav aria-label="Datasets">
-          {inDisplayOrder(datasets).map((dataset) => (
+          {families.map((family) => (
             <a
-              key={dataset.name}
-              href={fragmentOf({ page: 'dataset', dataset: dataset.name })}
-              aria-current={dataset.name === route.dataset ? 'page' : undefined}
+              key={family[0].name}
+              href={fragmentOf({ page: 'dataset', dataset: family[0].name })}
+              aria-current={family.some(({ name }) => name === route.dataset) ? 'page' : undefined}
             >
-              {titleOf(dataset)}
+              {titleOf(family[0])}
             </a>
           ))}
         </nav>

@@ -1,19 +1,43 @@
-import type { Progress } from '../../client/browser.ts';
+import type { Progress, Setup } from '../../client/browser.ts';
+import { formatBytes } from '../../protocol/bytes.ts';
 
 const STEPS: Record<Progress['step'], string> = {
   'generating-keys': 'Setting up: making your encryption keys…',
   'uploading-keys': 'Setting up: uploading your public keys…',
+  'downloading-hint': 'Setting up: downloading the hint…',
   querying: 'Looking it up privately…',
 };
 
-/** Only an upload can tell how far it has come. */
-export function Waiting({ progress }: { progress?: Progress }) {
+/** Undefined for a step that cannot tell how far it has come, as some schemes' keys cannot. */
+function fractionOf({ step, fraction }: Progress): number | undefined {
+  return step === 'querying' || (step === 'generating-keys' && fraction === 0)
+    ? undefined
+    : fraction;
+}
+
+function amountOf({ step, fraction }: Progress, setup: Setup): string | undefined {
+  const outOf = (total: number): string =>
+    `${formatBytes(Math.round(fraction * total))} of ${formatBytes(total)}`;
+  switch (step) {
+    case 'generating-keys':
+      return fraction > 0 ? `${Math.floor(100 * fraction)}%` : undefined;
+    case 'uploading-keys':
+      return outOf(setup.keyBytes);
+    case 'downloading-hint':
+      return outOf(setup.hintBytes);
+    case 'querying':
+      return undefined;
+  }
+}
+
+/** The amount is hidden from screen readers, which would read out each change in a status region. */
+export function Waiting({ progress, setup }: { progress?: Progress; setup?: Setup }) {
   const step = progress ? STEPS[progress.step] : 'Connecting…';
-  const fraction = progress?.step === 'uploading-keys' ? progress.fraction : undefined;
   return (
     <div className="waiting">
       <p>{step}</p>
-      <progress key={step} aria-label={step} value={fraction} />
+      <progress key={step} aria-label={step} value={progress && fractionOf(progress)} />
+      <span aria-hidden="true">{progress && setup && amountOf(progress, setup)}</span>
     </div>
   );
 }

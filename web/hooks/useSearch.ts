@@ -18,8 +18,12 @@ export function useSearch(route: DatasetRoute, kind: string): Search {
   const [typed, setTyped] = useState<{ route: DatasetRoute; text: string }>();
   const [refused, setRefused] = useState<{ route: DatasetRoute; error: unknown }>();
 
+  // Choosing another scheme keeps what has been typed and not yet looked up.
+  const onlySchemeChanged =
+    typed?.route.dataset !== route.dataset && typed?.route.key === route.key;
+
   return {
-    draft: typed?.route === route ? typed.text : (route.key ?? ''),
+    draft: typed && (typed.route === route || onlySchemeChanged) ? typed.text : (route.key ?? ''),
     setDraft(text) {
       setTyped({ route, text });
     },
@@ -31,6 +35,7 @@ export function useSearch(route: DatasetRoute, kind: string): Search {
         setRefused({ route, error });
         return;
       }
+      setTyped(undefined);
       navigate({ ...route, key });
     },
     lookup: refused?.route === route ? { state: 'failed', error: refused.error } : lookup,

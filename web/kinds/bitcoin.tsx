@@ -30,6 +30,8 @@ export const bitcoinView: KindView = {
   invitation: 'Check an address without revealing it.',
   keyLabel: 'Bitcoin address',
   keyNoun: ['address', 'addresses'],
+  sampleValue: '{ "satoshis": "5000" }',
+  takesText: false,
   absent: {
     title: 'This address is not in the data',
     meaning:

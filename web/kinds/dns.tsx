@@ -45,6 +45,8 @@ export const dnsView: KindView = {
   invitation: 'See a domain’s records without naming it.',
   keyLabel: 'Domain name',
   keyNoun: ['name', 'names'],
+  sampleValue: '[{ "type": "A", "ttl": 300, "data": "192.0.2.7" }]',
+  takesText: false,
   absent: {
     title: 'No records for this name',
     meaning: 'This dataset lists none under exactly this name. The live DNS may still have some.',

@@ -1,5 +1,6 @@
 import type { DatasetSummary } from '../../client/browser.ts';
 import { isKind, type Kind } from '../../protocol/kinds/index.ts';
+import { familiesOf, type Family } from '../schemes.ts';
 import { bitcoinView } from './bitcoin.tsx';
 import { dnsView } from './dns.tsx';
 import { kvView } from './kv.tsx';
@@ -23,8 +24,8 @@ export function titleOf(dataset: DatasetSummary): string {
   return dataset.name === dataset.kind ? viewOf(dataset).label : dataset.name;
 }
 
-/** By kind, in the order of `VIEWS`. */
-export function inDisplayOrder(datasets: readonly DatasetSummary[]): DatasetSummary[] {
-  const rank = (dataset: DatasetSummary): number => Object.values(VIEWS).indexOf(viewOf(dataset));
-  return datasets.toSorted((a, b) => rank(a) - rank(b));
+/** The pages of `datasets`: by kind, in the order of `VIEWS`. */
+export function inDisplayOrder(datasets: readonly DatasetSummary[]): Family[] {
+  const rank = ([base]: Family): number => Object.values(VIEWS).indexOf(viewOf(base));
+  return familiesOf(datasets).sort((a, b) => rank(a) - rank(b));
 }

@@ -25,6 +25,8 @@ export const kvView: KindView = {
   invitation: 'Look up a key without revealing it.',
   keyLabel: 'Key',
   keyNoun: ['record', 'records'],
+  sampleValue: 'Text, or a JSON object of columns',
+  takesText: true,
   absent: {
     title: 'No record with this key',
     meaning: 'Keys must match exactly: capitals and spaces count.',

@@ -10,6 +10,10 @@ export interface KindView {
   keyLabel: string;
   /** What the dataset's size counts, in the singular and the plural. */
   keyNoun: Noun;
+  /** Shows an operator how a value is written. */
+  sampleValue: string;
+  /** Whether a value may be plain text as well as JSON. */
+  takesText: boolean;
   absent: { title: string; meaning: string };
   /** Undefined where the value, which the server chose, lacks this kind's shape. */
   render(value: unknown, key: string): ReactElement | undefined;

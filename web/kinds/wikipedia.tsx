@@ -49,6 +49,8 @@ export const wikipediaView: KindView = {
   invitation: 'Read an article without saying which.',
   keyLabel: 'Article title',
   keyNoun: ['title', 'titles'],
+  sampleValue: 'The article’s text',
+  takesText: true,
   absent: {
     title: 'No article with this title',
     meaning: 'Titles must match in full, and this dataset may hold only a part of Wikipedia.',

@@ -1,5 +1,6 @@
 import type { DatasetSummary } from '../../client/browser.ts';
 import { DatasetCard } from '../components/DatasetCard.tsx';
+import { NoDatasets } from '../components/NoDatasets.tsx';
 import { PageHeading } from '../components/PageHeading.tsx';
 import { inDisplayOrder } from '../kinds/index.ts';
 
@@ -10,13 +11,10 @@ export function HomePage({ datasets }: { datasets: DatasetSummary[] }) {
         Look something up on a server <em>that never learns what.</em>
       </PageHeading>
       {datasets.length === 0 ? (
-        <p className="muted">
-          This server has no datasets yet. Its operator adds one with <code>blindfetch import</code>
-          .
-        </p>
+        <NoDatasets />
       ) : (
         <ul className="cards" aria-label="Datasets">
-          {inDisplayOrder(datasets).map((dataset) => (
+          {inDisplayOrder(datasets).map(([dataset]) => (
             <DatasetCard key={dataset.name} dataset={dataset} />
           ))}
         </ul>

@@ -1,0 +1,34 @@
+import type { DatasetSummary, Setup } from '../../client/browser.ts';
+import { formatBytes } from '../../protocol/bytes.ts';
+import { useKeepKeys } from '../hooks/useKeepKeys.ts';
+import { useMeasurements } from '../hooks/useMeasurements.ts';
+import { schemeOf } from '../schemes.ts';
+import { KeepKeysChoice } from './KeepKeysChoice.tsx';
+
+function needsOf({ keyBytes, hintBytes }: Setup): string {
+  if (keyBytes > 0) {
+    return `Your browser uploads ${formatBytes(keyBytes)} of public keys before its first lookup.`;
+  }
+  if (hintBytes > 0) {
+    return (
+      `Your browser downloads a hint of ${formatBytes(hintBytes)} before its first lookup, and ` +
+      'keeps it for later visits. The hint is public, and holds nothing of yours.'
+    );
+  }
+  return 'Each lookup stands alone: there is nothing to upload or download first, and nothing to keep.';
+}
+
+/** The choice stays while the server is down, so that kept keys can always be deleted. */
+export function AboutScheme({ dataset, asking }: { dataset: DatasetSummary; asking: boolean }) {
+  const setup = useMeasurements().get(dataset.name)?.setup;
+  const { agreed } = useKeepKeys(dataset.name);
+  const hasKeys = setup ? setup.keyBytes > 0 : false;
+  if (!setup && !agreed) return null;
+  return (
+    <aside className="about" aria-label="Set-up">
+      <h2>Set-up for {schemeOf(dataset).label}</h2>
+      {setup && <p>{needsOf(setup)}</p>}
+      {(hasKeys || agreed) && !asking && <KeepKeysChoice dataset={dataset.name} />}
+    </aside>
+  );
+}

@@ -1,0 +1,55 @@
+import { LOOKUP_FIGURES, setupFigure } from '../costs.ts';
+import { type Measurements, useMeasurements } from '../hooks/useMeasurements.ts';
+import { type Family, schemeOf } from '../schemes.ts';
+
+function setupOf({ setup, latest, settingUp }: Measurements): string | undefined {
+  if (settingUp) return setupFigure(settingUp);
+  return latest && (setup?.stored ? 'From an earlier visit' : 'None');
+}
+
+const ROWS: [name: string, cell: (measured: Measurements) => string | undefined][] = [
+  ...LOOKUP_FIGURES.map(([name, figure]): (typeof ROWS)[number] => [
+    name,
+    ({ latest }) => latest && figure(latest),
+  ]),
+  ['Set-up', setupOf],
+];
+
+/** Each scheme's latest lookup in this tab, side by side. */
+export function Comparison({ family }: { family: Family }) {
+  const measurements = useMeasurements();
+  const columns = family.map(({ name }) => measurements.get(name) ?? {});
+  if (!columns.some(({ latest }) => latest)) return null;
+  return (
+    <div className="panel comparison">
+      <table>
+        <caption>What each scheme cost you</caption>
+        <thead>
+          <tr>
+            <td />
+            {family.map((dataset) => (
+              <th key={dataset.name} scope="col">
+                {schemeOf(dataset).label}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {ROWS.map(([name, cell]) => (
+            <tr key={name}>
+              <th scope="row">{name}</th>
+              {columns.map((measured, i) => (
+                <td key={i}>{cell(measured) ?? <span className="muted">–</span>}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <p>
+        {columns.every(({ latest }) => latest)
+          ? 'Measured on your latest lookup through each.'
+          : 'Look something up through each scheme to compare them.'}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,27 @@
+import type { Admin, DatasetSummary } from '../../client/browser.ts';
+import { useEditor } from '../hooks/useEditor.ts';
+import { viewOf } from '../kinds/index.ts';
+import { Outcome } from './Outcome.tsx';
+import { RecordForm } from './RecordForm.tsx';
+import { WriteOutcome } from './WriteOutcome.tsx';
+
+export function RecordEditor({ admin, dataset }: { admin: Admin; dataset: DatasetSummary }) {
+  const editor = useEditor(admin, dataset.name);
+  const view = viewOf(dataset);
+  return (
+    <div className="editor">
+      <div>
+        <RecordForm editor={editor} view={view} />
+        <WriteOutcome write={editor.write} noun={view.keyNoun} />
+      </div>
+      <div className="editor-lookup">
+        <h2>What a visitor gets</h2>
+        <p className="field-note">
+          Loading, saving or deleting a record makes a private lookup of it. Writes are not private,
+          so the server can guess the key of a lookup that follows one.
+        </p>
+        <Outcome lookup={editor.lookup} view={view} onRetry={editor.lookUpAgain} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,15 @@
+/** The figures of a lookup's cost, as both the cost line and the comparison show them. */
+import type { LookupCost } from '../client/browser.ts';
+import { formatBytes } from '../protocol/bytes.ts';
+import { formatDuration } from './format.ts';
+
+export const LOOKUP_FIGURES: [name: string, figure: (cost: LookupCost) => string][] = [
+  ['Lookup', (cost) => formatDuration(cost.totalMs)],
+  ['On the server', (cost) => formatDuration(cost.serverMs)],
+  ['Sent', (cost) => formatBytes(cost.sentBytes)],
+  ['Received', (cost) => formatBytes(cost.receivedBytes)],
+];
+
+export function setupFigure({ keyBytes, hintBytes, setupMs }: LookupCost): string {
+  return `${formatBytes(keyBytes + hintBytes)} in ${formatDuration(setupMs)}`;
+}

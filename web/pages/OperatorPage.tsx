@@ -1,0 +1,59 @@
+import { useId, useState } from 'react';
+import type { Admin, DatasetSummary } from '../../client/browser.ts';
+import { NoDatasets } from '../components/NoDatasets.tsx';
+import { PageHeading } from '../components/PageHeading.tsx';
+import { RecordEditor } from '../components/RecordEditor.tsx';
+import { SignInForm } from '../components/SignInForm.tsx';
+import { useOperator } from '../hooks/useOperator.ts';
+import { schemeOf } from '../schemes.ts';
+
+function Desk({ admin, datasets }: { admin: Admin; datasets: DatasetSummary[] }) {
+  const id = useId();
+  const [chosen, setChosen] = useState<string>();
+  const dataset = datasets.find(({ name }) => name === chosen) ?? datasets[0];
+  if (!dataset) return <NoDatasets />;
+  return (
+    <>
+      <div className="field dataset-choice">
+        <label htmlFor={id}>Dataset</label>
+        <select
+          id={id}
+          value={dataset.name}
+          onChange={(event) => {
+            setChosen(event.target.value);
+          }}
+        >
+          {datasets.map((each) => (
+            <option key={each.name} value={each.name}>
+              {each.name} ({schemeOf(each).label})
+            </option>
+          ))}
+        </select>
+      </div>
+      <RecordEditor key={dataset.name} admin={admin} dataset={dataset} />
+    </>
+  );
+}
+
+export function OperatorPage({ datasets }: { datasets: DatasetSummary[] }) {
+  const { admin, attempt, signIn, signOut } = useOperator();
+  const title = admin ? 'Edit records' : 'Operator sign-in';
+  return (
+    <>
+      <div className="title-row">
+        <PageHeading tab={title}>{title}</PageHeading>
+        {admin && (
+          <button type="button" onClick={signOut}>
+            Sign out
+          </button>
+        )}
+      </div>
+      <p className="lead">Change a record, and watch a private lookup return it.</p>
+      {admin ? (
+        <Desk admin={admin} datasets={datasets} />
+      ) : (
+        <SignInForm attempt={attempt} onSubmit={signIn} />
+      )}
+    </>
+  );
+}
