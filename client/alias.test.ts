@@ -25,6 +25,14 @@ it('prefers the exact key to a near one, and reads an ordinary row even when lat
   expect(followAlias([undefined], 'Tea', rules, Infinity)).toBeUndefined();
 });
 
+it('folds no planted key or target that is slow to fold', () => {
+  const slow = `a${'\u0301\u0316'.repeat(65)}`;
+  const fold = vi.fn(rules.fold);
+  const row = [alias(slow), alias('Tea', slow)];
+  expect(followAlias(row, 'Tea', { ...rules, fold }, Infinity)).toBeUndefined();
+  expect(fold.mock.calls).toEqual([['Tea']]);
+});
+
 it.each([
   { key: 'x', most: 1024 },
   { key: '\u0301\u0316'.repeat(1024), most: 1 },

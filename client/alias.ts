@@ -10,11 +10,14 @@ import type { RemoteTable } from './table.ts';
 
 const READING_MS = { fixed: 5, perKiB: 0.25 };
 /** For folding one key of the worst kind. That happens once past the deadline, and once per part. */
-const FOLD_MS = 5;
+const FOLD_MS = 2;
 /** So much work is done whatever the clock says, so that a busy machine fails no ordinary row. */
 const UNTIMED_WORK = 1024;
 
-/** An entry is one unit. Unicode normalisation is quadratic at worst, so a long key is many. */
+/** Folding takes a time that is quadratic in a run of combining marks, so runs are bounded. */
+const SLOW_TO_FOLD = /(?<!\p{M})\p{M}{129}/u;
+
+/** A short entry is one unit. */
 const workOf = ({ key }: Entry): number => 1 + (key.length / 64) ** 2;
 
 /** The exact key's entry or, failing that, the first whose key folds to the same. */
@@ -28,7 +31,7 @@ export function firstPart(
   for (const entry of entries) {
     if (entry.part !== 0) continue;
     if (entry.key === key) return entry;
-    if (fold && !near && fold(entry.key) === wanted) near = entry;
+    if (fold && !near && !SLOW_TO_FOLD.test(entry.key) && fold(entry.key) === wanted) near = entry;
   }
   return near;
 }
@@ -60,7 +63,9 @@ export function followAlias(
 ): string | undefined {
   try {
     const entry = firstPart(inTime(entries, deadline), key, rules);
-    return entry?.encoding === Encoding.alias ? fromUtf8(entry.bytes) : key;
+    if (entry?.encoding !== Encoding.alias) return key;
+    const target = fromUtf8(entry.bytes);
+    return rules.fold && SLOW_TO_FOLD.test(target) ? undefined : target;
   } catch (error) {
     if (error instanceof RangeError) return undefined;
     throw error;
