@@ -72,7 +72,10 @@ test.describe('where requests fail', () => {
 
   test('evicted keys are uploaded again', async ({ visitor, wire }) => {
     const cacheMiB = 16;
-    const server = await startServer('--key-cache', String(cacheMiB));
+    const server = await startServer({
+      datasets: ['notes'],
+      flags: ['--key-cache', String(cacheMiB)],
+    });
     try {
       wire.target = server.url;
       await visitor.open('notes');

@@ -11,6 +11,8 @@ test('home leads to an article by keyboard alone', async ({ visitor }) => {
     'Wikipedia',
     'DNS',
     'Bitcoin',
+    'hinted',
+    'keyless',
     'notes',
     'parts',
   ]);

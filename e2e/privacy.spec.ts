@@ -1,8 +1,8 @@
 /** What the server can observe is the same for every key. */
 import { parseManifest } from '../protocol/manifest.ts';
 import { ADDRESSES, LONG_ARTICLE_END } from './support/datasets.ts';
-import type { Exchange } from './support/proxy.ts';
 import { expect, test } from './support/test.ts';
+import { observable, wordsSent } from './support/traffic.ts';
 
 type Case = [key: string, shown: string];
 
@@ -33,35 +33,6 @@ const DATASETS: { dataset: string; indirect: boolean; cases: Case[] }[] = [
     ],
   },
 ];
-
-/**
- * All but the bodies' content and the clock. The page's files load in parallel, so the requests
- * before the first POST are sorted. From there on, order counts.
- */
-function observable(exchanges: Exchange[]) {
-  const seen = exchanges.map(({ method, path, headers, body, reply }) => ({
-    request: `${method} ${path}`,
-    headers,
-    bytes: body.length,
-    status: reply?.status,
-    replyHeaders: { ...reply?.headers, date: reply?.headers.date !== undefined },
-    replyBytes: reply?.body.length,
-  }));
-  const firstPost = exchanges.findIndex(({ method }) => method === 'POST');
-  const loading = seen.slice(0, firstPost).sort((a, b) => a.request.localeCompare(b.request));
-  return { loading, lookup: seen.slice(firstPost) };
-}
-
-/** Each word of the key is sought, in any case, so that no way of escaping spaces hides it. */
-function wordsSent(key: string, exchanges: Exchange[]): string[] {
-  const sent = exchanges
-    .map(({ path, headers, body }) => path + JSON.stringify(headers) + body.toString('latin1'))
-    .join('')
-    .toLowerCase();
-  const words = key.toLowerCase().match(/\w{6,}/g);
-  if (!words) throw new Error('Shorter words turn up in ciphertext by chance.');
-  return words.filter((word) => sent.includes(word));
-}
 
 for (const { dataset, indirect, cases } of DATASETS) {
   test(`traffic to ${dataset} is the same for every key`, async ({ newVisitor, wire, server }) => {

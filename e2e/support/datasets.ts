@@ -90,6 +90,20 @@ const NOTES = [
 const flags = (values: Record<string, string>): string[] =>
   Object.entries(values).flatMap(([name, value]) => [`--${name}`, value]);
 
+const DNS = {
+  file: 'example.zone',
+  content: ZONE + bulk((i) => `filler-${i} 60 IN TXT "${filler(`name ${i}`, 4)}"`),
+  flags: flags({ kind: 'dns', example: 'www.example.org' }),
+};
+
+const TABLE = {
+  file: 'notes.jsonl',
+  content:
+    NOTES.map((note) => `${JSON.stringify(note)}\n`).join('') +
+    bulk((i) => JSON.stringify({ id: `filler ${i}`, note: filler(`note ${i}`, 8) })),
+  flags: flags({ key: 'id', value: 'note' }),
+};
+
 export const FIXTURES: Fixture[] = [
   {
     name: 'wikipedia',
@@ -113,12 +127,8 @@ export const FIXTURES: Fixture[] = [
     ]),
     flags: flags({ kind: 'wikipedia' }),
   },
-  {
-    name: 'dns',
-    file: 'example.zone',
-    content: ZONE + bulk((i) => `filler-${i} 60 IN TXT "${filler(`name ${i}`, 4)}"`),
-    flags: flags({ kind: 'dns', example: 'www.example.org' }),
-  },
+  { name: 'dns', ...DNS },
+  { name: 'dns-pantheon', scheme: 'pantheon', ...DNS },
   {
     name: 'bitcoin',
     file: 'balances.csv',
@@ -127,14 +137,9 @@ export const FIXTURES: Fixture[] = [
       bulk((i) => `${address(`filler ${i}`)},${i + 1}`),
     flags: flags({ kind: 'bitcoin', unit: 'sat', example: ADDRESSES.rich }),
   },
-  {
-    name: 'notes',
-    file: 'notes.jsonl',
-    content:
-      NOTES.map((note) => `${JSON.stringify(note)}\n`).join('') +
-      bulk((i) => JSON.stringify({ id: `filler ${i}`, note: filler(`note ${i}`, 8) })),
-    flags: flags({ key: 'id', value: 'note' }),
-  },
+  { name: 'notes', ...TABLE },
+  { name: 'hinted', scheme: 'simple', ...TABLE },
+  { name: 'keyless', scheme: 'packed', ...TABLE },
   {
     name: 'parts',
     file: 'parts.csv',

@@ -38,6 +38,20 @@ export class Visitor {
     await expect(this.result.getByRole('heading', { name: heading, exact: true })).toBeVisible();
   }
 
+  /** The number of entries in the origin's web storage, and in one store of its IndexedDB. */
+  stored(store: 'keys' | 'hints'): Promise<{ choices: number; entries: number }> {
+    return this.page.evaluate(async (name) => {
+      const choices = localStorage.length + sessionStorage.length;
+      if ((await indexedDB.databases()).length === 0) return { choices, entries: 0 };
+      const opening = indexedDB.open('blindfetch');
+      await new Promise((resolve) => (opening.onsuccess = resolve));
+      const counting = opening.result.transaction(name).objectStore(name).count();
+      await new Promise((resolve) => (counting.onsuccess = resolve));
+      opening.result.close();
+      return { choices, entries: counting.result };
+    }, store);
+  }
+
   /** Stays on the page, before a test asserts that nothing more was sent. */
   async linger(): Promise<void> {
     await this.page.waitForTimeout(LINGER_MS);

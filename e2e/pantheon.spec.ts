@@ -1,0 +1,107 @@
+/** Pantheon's large keys: announced, uploaded once, and kept only by consent. */
+import { formatBytes } from '../protocol/bytes.ts';
+import { expect as expectSoon, test } from './support/test.ts';
+import { observable, wordsSent } from './support/traffic.ts';
+import type { Visitor } from './support/visitor.ts';
+
+// Making and uploading the keys takes seconds, and several times as long on a busy machine.
+const expect = expectSoon.configure({ timeout: 45_000 });
+test.describe.configure({ timeout: 120_000 });
+
+const NOTHING = { choices: 0, entries: 0 };
+
+const prompt = ({ result }: Visitor) =>
+  result.getByRole('heading', { name: /first lookup uploads/ });
+const proceed = ({ result }: Visitor) =>
+  result.getByRole('button', { name: 'Upload and continue' });
+const keepKeys = ({ page }: Visitor) => page.getByRole('checkbox', { name: 'Keep my keys' });
+
+test('traffic is the same for a present and an absent name, and nothing is kept', async ({
+  newVisitor,
+  wire,
+}) => {
+  const recordings = [];
+  for (const [key, shown] of [
+    ['www.example.org', '192.0.2.7'],
+    ['nowhere.example.org', 'No records for this name'],
+  ] as const) {
+    wire.exchanges = [];
+    const visitor = await newVisitor();
+    await visitor.open('dns-pantheon');
+    await visitor.lookUp(key);
+    await proceed(visitor).click();
+    await expect(visitor.result).toContainText(shown);
+    await visitor.linger();
+    expect(wire.posts).toEqual(['keys 201', 'query 200']);
+    expect(wordsSent(key, wire.exchanges)).toEqual([]);
+    recordings.push(observable(wire.exchanges));
+
+    expect(await visitor.stored('keys')).toEqual(NOTHING);
+    await visitor.page.reload();
+    await expect(prompt(visitor)).toBeVisible();
+  }
+  expect(recordings[1]).toEqual(recordings[0]);
+});
+
+test('DNS is asked through both schemes, and keys are kept while the visitor agrees', async ({
+  visitor,
+  wire,
+}) => {
+  const { page, result } = visitor;
+  const costs = page.getByRole('table', { name: 'What each scheme cost you' });
+  const row = (name: string) => costs.getByRole('row', { name }).getByRole('cell');
+  await visitor.open('dns');
+  await visitor.tryExample('www.example.org');
+  await expect(row('Sent')).toHaveText([/[\d.]+ KiB/, '–']);
+
+  await test.step('the size is stated before anything is uploaded', async () => {
+    wire.exchanges = [];
+    await page.getByRole('radio', { name: 'Pantheon' }).check();
+    const announced = await prompt(visitor).innerText();
+    await expect(keepKeys(visitor)).not.toBeChecked();
+    await expect(keepKeys(visitor)).toHaveAccessibleDescription(/link your lookups/);
+    await keepKeys(visitor).check();
+    await visitor.linger();
+    expect(wire.posts).toEqual([]);
+
+    const making = page.waitForFunction(() => {
+      const bar = document.querySelector<HTMLProgressElement>('progress[aria-label*="making"]');
+      return bar && bar.value > 0 && bar.value < 1;
+    });
+    await proceed(visitor).click();
+    await making;
+    await expect(result).toContainText('192.0.2.7');
+    const upload = wire.exchanges.find(({ path }) => path.endsWith('/keys'));
+    expect(announced).toContain(formatBytes(upload?.body.length ?? 0));
+    await expect(row('Sent')).toHaveText([/[\d.]+ KiB/, /[\d.]+ MiB/]);
+    await expect(row('Set-up')).toHaveText([/iB in/, /MiB in/]);
+  });
+
+  await test.step('a reload uploads nothing', async () => {
+    await page.reload();
+    await expect(result).toContainText('192.0.2.7');
+    await expect(row('Set-up')).toHaveText(['–', 'From an earlier visit']);
+    expect(wire.posts).toEqual(['keys 201', 'query 200', 'query 200']);
+    expect(await visitor.stored('keys')).toEqual({ choices: 1, entries: 1 });
+  });
+
+  await test.step('taking it back deletes the keys', async () => {
+    await keepKeys(visitor).uncheck();
+    await expect.poll(() => visitor.stored('keys')).toEqual(NOTHING);
+    await page.reload();
+    await expect(prompt(visitor)).toBeVisible();
+  });
+});
+
+test('consent can follow an upload, and another tab can take it back', async ({ visitor }) => {
+  await visitor.open('notes?key=greeting');
+  await visitor.sees('greeting');
+  await keepKeys(visitor).check();
+  await expect.poll(() => visitor.stored('keys')).toEqual({ choices: 1, entries: 1 });
+
+  const other = await visitor.page.context().newPage();
+  await other.goto(visitor.page.url());
+  await other.getByRole('checkbox', { name: 'Keep my keys' }).uncheck();
+  await expect(keepKeys(visitor)).not.toBeChecked();
+  await expect.poll(() => visitor.stored('keys')).toEqual(NOTHING);
+});
