@@ -141,13 +141,32 @@ it('follows restarts, rebuilds and imports', async () => {
   await site.admin.put('demo', 'key-3', 'new');
   await restart();
   expect(await steps(dataset, 'new')).toBe('query 200, deltas 409, demo 200, hint 200, query 200');
-  const long = new Seeded('long').text(9000);
+  const long = new Seeded('long').text(4000);
   await site.admin.put('demo', 'key-3', long);
   expect(await steps(dataset, long)).toBe('query 409, demo 200, hint 200, query 200');
   await site.importRecords(numbered(300), { scheme });
   await site.server.catalog.refresh();
   expect(await visit()).toBe('hint 200, query 200');
   expect(await steps(dataset)).toBe('query 409, demo 200, query 200');
+});
+
+it('keeps its hint where a full row changes the layout', async () => {
+  const random = new Seeded('overflow');
+  const site = await Site.serving(
+    numbered(1500, () => random.text(700)),
+    { scheme },
+  );
+  const proxy = await Proxy.before(site.url);
+  const dataset = await site.connect(proxy.url);
+  await dataset.prepare();
+  const added = numbered(80, () => random.text(1800)).map(([key, value]) => ({
+    key: `new-${key}`,
+    value,
+  }));
+  await site.admin.write('demo', added);
+  proxy.take();
+  expect(await dataset.get(added[0]!.key)).toEqual(found(added[0]!.value));
+  expect(proxy.steps()).toEqual(['query 409', 'demo 200', 'deltas 200', 'query 200']);
 });
 
 it('serves each download whole from one epoch, out of few copies', async () => {

@@ -210,7 +210,9 @@ function checkedKeys(keys: readonly string[], padTo: number): string[] {
   if (!Number.isInteger(padTo) || padTo < 1 || padTo > LIMITS.lookups) {
     throw invalid(`padTo is a whole number from 1 to ${LIMITS.lookups}.`);
   }
-  if (!Array.isArray(keys as unknown)) throw invalid('getMany takes a list of keys.');
+  // Callers in JavaScript may pass anything, and a string would be spread into its letters.
+  const given: unknown = keys;
+  if (!Array.isArray(given)) throw invalid('getMany takes a list of keys.');
   if (keys.length <= padTo) return [...keys];
   throw invalid(
     `There are ${keys.length} keys, and getMany sends ${padTo} lookups. Raise padTo, or split the keys.`,

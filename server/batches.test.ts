@@ -55,7 +55,7 @@ it('fills batches in order, drops those who have gone, and lets none pass a writ
 
 it('counts each job of a batch towards the limit on waiting', async () => {
   const { batcher } = recording();
-  for (const _ of ['first', 'again']) {
+  for (let round = 0; round < 2; round++) {
     const jobs = Array.from({ length: 257 }, () => batcher.submit('a', 1, 32));
     const refused = (await Promise.allSettled(jobs)).filter(({ status }) => status === 'rejected');
     expect(refused).toMatchObject([{ reason: { code: 'OVERLOADED' } }]);

@@ -3,7 +3,7 @@ import { Admin } from '../../client/index.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problemOf } from '../test/messages.ts';
 import { numbered, Seeded } from '../test/random.ts';
-import { ABSENT, found, SCHEMES, Site, TOKEN } from '../test/site.ts';
+import { ABSENT, found, LAYOUT_SCHEMES, Site, TOKEN } from '../test/site.ts';
 import { storedRecords } from '../test/stored.ts';
 
 const JSON_TYPE = { 'Content-Type': 'application/json' };
@@ -84,7 +84,7 @@ it.each([
   await expect(site.admin.delete('demo', ' ')).rejects.toMatchObject({ code: 'INVALID_KEY' });
 });
 
-describe.each(SCHEMES)('%s', (scheme) => {
+describe.each(LAYOUT_SCHEMES)('%s', (scheme) => {
   it('refuses bad writes, changes nothing, and logs neither key nor token', async () => {
     const site = await Site.serving(numbered(3), { scheme });
     const before = await site.manifest();

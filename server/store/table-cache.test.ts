@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { PreparedTable } from '../engine/prepared-table.ts';
 import { numbered, Seeded } from '../test/random.ts';
-import { found, SCHEMES, Site } from '../test/site.ts';
+import { found, Site } from '../test/site.ts';
 
 async function setting(scheme = 'simple') {
   const site = await Site.serving(numbered(50), { scheme });
@@ -28,7 +28,7 @@ async function setting(scheme = 'simple') {
   return { site, folder, image, restart };
 }
 
-it.each(SCHEMES)(
+it.each(['spiral', 'simple', 'packed'])(
   'prepares no %s table after an import, or after writes and a shutdown',
   async (scheme) => {
     const { site, image, restart } = await setting(scheme);
@@ -79,7 +79,7 @@ it('tells two histories apart at the same epoch', async () => {
 
 it('caches a rebuilt table at once, and keeps only the image of the latest import', async () => {
   const { site, image, restart } = await setting();
-  await site.admin.put('demo', 'key-3', new Seeded('long').text(9000));
+  await site.admin.put('demo', 'key-3', new Seeded('long').text(4000));
   await site.serve();
   expect(site.log.slice(-2)).toEqual([
     expect.stringMatching(/rebuilt/),

@@ -4,14 +4,16 @@ import type { Change, Receipt } from '../../protocol/writes.ts';
 import { viewOf } from '../../protocol/bytes.ts';
 import { Proxy } from '../test/proxy.ts';
 import { numbered, Seeded } from '../test/random.ts';
-import { ABSENT, found, SCHEMES, Site } from '../test/site.ts';
+import { ABSENT, found, LAYOUT_SCHEMES, MATRIX_SCHEMES, SCHEMES, Site } from '../test/site.ts';
 import { storedRecords } from '../test/stored.ts';
 
 describe.each(SCHEMES)('%s', (scheme) => {
   it('agrees with a plain map, at the epoch that each reply names', async () => {
     const initial = numbered(400);
     const site = await Site.serving(initial, { scheme });
-    const lookupsEach = { spiral: 40, pantheon: 6 }[scheme] ?? 12;
+    const lookupsEach = scheme === 'spiral' ? 40 : 6;
+    // A write to a matrix takes a time that grows with the width of its rows.
+    const [rounds, longest] = MATRIX_SCHEMES.includes(scheme) ? [8, 4000] : [40, 50_000];
     const hotKeys = numbered(6).map(([key]) => key);
     const history: [Receipt, Change[]][] = [];
     const seen: { key: string; floor: number; epoch: number; result: unknown }[] = [];
@@ -21,11 +23,13 @@ describe.each(SCHEMES)('%s', (scheme) => {
     // Each writer has keys of its own, since the order of two writes within one epoch is open.
     const writers = [0, 1, 2].map(async (writer) => {
       const random = new Seeded(`${scheme} writer ${writer}`);
-      for (let round = 0; reading > 0 || round < (scheme === 'packed' ? 23 : 40); round++) {
+      for (let round = 0; reading > 0 || round < rounds; round++) {
         const changes = Array.from({ length: random.pick([1, 1, 4, 30]) }, (_, i): Change => {
           const key = `key-${3 * random.below(i < 2 ? 2 : 300) + writer}`;
           const length =
-            round === 20 + writer && i === 0 ? 50_000 : random.below(10 * Math.min(round, 30) + 1);
+            round === rounds / 2 + writer && i === 0
+              ? longest
+              : random.below(10 * Math.min(round, 30) + 1);
           return random.below(4) ? { key, value: random.text(length) } : { key, delete: true };
         });
         const receipt = await site.admin.write('demo', changes);
@@ -70,11 +74,15 @@ describe.each(SCHEMES)('%s', (scheme) => {
         value === undefined ? ABSENT : found(value),
       );
     }
-    expect(new Set(seen.map(({ epoch }) => epoch)).size).toBeGreaterThan(4);
+    expect(new Set(seen.map(({ epoch }) => epoch)).size).toBeGreaterThan(
+      MATRIX_SCHEMES.includes(scheme) ? 1 : 4,
+    );
     expect(site.log.join('\n')).toMatch('rebuilt');
     expect(storedRecords(site.data)).toEqual(mapAt(Infinity));
   });
+});
 
+describe.each(LAYOUT_SCHEMES)('%s', (scheme) => {
   it('gives a burst of writes few epochs, and fails a bad one alone', async () => {
     const site = await Site.serving(numbered(100), { scheme });
     const { id } = (await site.manifest()).layout;

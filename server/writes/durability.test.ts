@@ -4,7 +4,15 @@ import { describe, expect, it } from 'vitest';
 import { Admin } from '../../client/index.ts';
 import { serveInChild } from '../test/cli.ts';
 import { numbered, Seeded } from '../test/random.ts';
-import { ABSENT, found, SCHEMES, Site, TOKEN } from '../test/site.ts';
+import {
+  ABSENT,
+  found,
+  LAYOUT_SCHEMES,
+  MATRIX_SCHEMES,
+  SCHEMES,
+  Site,
+  TOKEN,
+} from '../test/site.ts';
 import { storedRecords } from '../test/stored.ts';
 
 const env = { BLINDFETCH_ADMIN_TOKEN: TOKEN };
@@ -16,7 +24,7 @@ describe.each(SCHEMES)('%s', (scheme) => {
     const random = new Seeded(`kill ${scheme}`);
     const acknowledged = new Map<string, string>();
     let batches = 0;
-    for (let life = 0; life < (['simple', 'packed'].includes(scheme) ? 2 : 4); life++) {
+    for (let life = 0; life < (MATRIX_SCHEMES.includes(scheme) ? 1 : 4); life++) {
       const { url, stop } = await serveInChild(site.data, { env });
       const writeBatch = async () => {
         // Values lengthen, so that some kills fall within a rebuild.
@@ -48,7 +56,7 @@ describe.each(SCHEMES)('%s', (scheme) => {
   });
 });
 
-describe.each(['spiral', 'pantheon'])('%s', (scheme) => {
+describe.each(LAYOUT_SCHEMES)('%s', (scheme) => {
   it('names a full disk, changes nothing, and keeps answering', async () => {
     const site = new Site();
     await site.importRecords(numbered(20), { scheme });

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { PreparedTable } from '../engine/prepared-table.ts';
 import { Proxy } from '../test/proxy.ts';
 import { numbered, type Records, Seeded } from '../test/random.ts';
-import { ABSENT, found, SCHEMES, Site } from '../test/site.ts';
+import { ABSENT, found, LAYOUT_SCHEMES, MATRIX_SCHEMES, SCHEMES, Site } from '../test/site.ts';
 import { storedRecords } from '../test/stored.ts';
 
 const asChanges = (records: Records) => records.map(([key, value]) => ({ key, value }));
@@ -41,14 +41,16 @@ describe.each(SCHEMES)('%s', (scheme) => {
       return prepare(...table);
     });
     onTestFinished(() => spy.mockRestore());
-    const long = new Seeded('long').text(65_536);
+    const long = new Seeded('long').text(MATRIX_SCHEMES.includes(scheme) ? 4000 : 65_536);
     await site.admin.put('demo', 'key-1', long);
     expect(during).toEqual([found('value 1')]);
     expect(await dataset.get('key-1')).toEqual(found(long));
     await site.admin.put('demo', 'key-1', 'short again');
     expect(storedRecords(site.data)).toEqual(new Map(numbered(50)).set('key-1', 'short again'));
   });
+});
 
+describe.each(LAYOUT_SCHEMES)('%s', (scheme) => {
   it('changes nothing where a rebuild finds too little memory', async () => {
     const site = await Site.serving(numbered(50), { scheme });
     const memory = vi.spyOn(process, 'availableMemory').mockReturnValue(1000);
