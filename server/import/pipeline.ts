@@ -112,7 +112,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   requireMemory(costs);
   if (!request.dryRun) {
     onProgress('Preparing and testing the table');
-    await selfTest(store);
+    await selfTest(store, onProgress);
   }
   const longest = store.sql<string>('SELECT key FROM records ORDER BY length(value) DESC LIMIT 1');
   const longestKey = layout.parts > 1 ? longest.pluck().get() : undefined;
