@@ -54,7 +54,7 @@ TEST(Rns, TheTransformedProductIsTheSchoolbookOne) {
 TEST(Rns, AConversionKeepsSignedCoefficients) {
   constexpr size_t kN = 256;
   const Modulus moduli[] = {{kChain[0], kN}, {kChain[2], kN}, {kChain[20], kN}, {kChain[18], kN}};
-  std::mt19937_64 random(kChain[0]);
+  std::mt19937_64 random(moduli[0].q());
   std::vector<__int128> values(kN);
   for (auto& value : values) value = static_cast<__int128>(Wide{random()} << 64 | random()) >> 19;
   const auto residues = [&](const Modulus& m) {
