@@ -18,8 +18,10 @@ build_demo_data
 
 ctest=(ctest --output-on-failure --no-tests=error --parallel "$JOBS")
 check 'C++ tests' "${ctest[@]}" --test-dir build/native
+# The tests left out repeat the others' code paths many times over, for statistics or for size.
 check 'C++ tests under ASan and UBSan' \
-  env UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 "${ctest[@]}" --test-dir build/sanitize
+  env UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 "${ctest[@]}" --test-dir build/sanitize \
+  --exclude-regex 'ReplyNoise|RepliesAgree|TheBudget|FindsTheFirstAndLast'
 check 'WASM kernels' node --no-experimental-fetch build/wasm/kernel_check.js
 check 'Vitest' vitest run
 check 'Playwright' playwright test
