@@ -47,6 +47,7 @@ export async function timeInChromium(wasmFile: string, table: TableSpec): Promis
   try {
     const page = await browser.newPage();
     await page.addScriptTag({ content: String(script) });
+    await page.waitForTimeout(2000); // The browser is still starting, on the same cores.
     return await page.evaluate(
       ([wasm, spec]) =>
         (window as unknown as { inPage: { timeClient: typeof timeClient } }).inPage.timeClient(

@@ -1,6 +1,7 @@
 /** Spiral against spiral-rs, against a plain read, and in the browser. */
 import { formatBytes } from '../protocol/bytes.ts';
 import { messageOf } from '../protocol/errors.ts';
+import { nativeAsync } from '../server/engine/addon.ts';
 import { chooseTable } from '../server/engine/schemes.ts';
 import { downloadBytes, timeInChromium } from './browser.ts';
 import { type ClientTimes, nativeClient, ours, type Shape, spiralRs } from './programs.ts';
@@ -9,7 +10,14 @@ import { atLeast, atMost, figure, heading, line } from './report.ts';
 const SMALL_ROWS: Shape = { rows: 2 ** 20, size: 256 };
 const LARGE_ROWS: Shape = { rows: 2 ** 14, size: 30_000 };
 
-function server(shape: Shape): void {
+/** How much more two threads read than one. The scan can gain no more than that. */
+async function readScaling(bytes: number): Promise<number> {
+  const read = (): Promise<number> => nativeAsync((addon) => addon.readMs(bytes));
+  const alone = await read();
+  return (await Promise.all([read(), read()])).reduce((sum, ms) => sum + alone / ms, 0);
+}
+
+async function server(shape: Shape): Promise<void> {
   heading(`Spiral server, ${shape.rows} × ${shape.size} B`);
   const best = ours('spiral', shape, { runs: 21 });
   const paired = ours('spiral', shape, { runs: 21, threads: 2 });
@@ -21,6 +29,9 @@ function server(shape: Shape): void {
   figure(`answer, in reads, ${avx2.isa}`, avx2.serverMs / avx2.readMs, '');
   figure('two threads against one', best.serverMs / paired.serverMs, '×', atLeast(1.7, '×'));
   const data = shape.rows * shape.size;
+  const avx2Paired = ours('spiral', shape, { isa: 'avx2', threads: 2 });
+  figure(`two threads against one, ${avx2.isa}`, avx2.serverMs / avx2Paired.serverMs, '×');
+  figure('two plain reads at once against one', await readScaling(data), '×');
   figure('memory against the data', best.memoryBytes / data, '×', atMost(6, '×'));
   figure('preparation', best.prepareMs / 1000, ' s');
   const bounded = shape === SMALL_ROWS;
@@ -65,9 +76,9 @@ async function client(shape: Shape): Promise<void> {
   figure('faster than without SIMD128', total(scalar) / total(simd), '×', atLeast(1.5, '×'));
 }
 
-export function spiralServer(): void {
-  server(SMALL_ROWS);
-  server(LARGE_ROWS);
+export async function spiralServer(): Promise<void> {
+  await server(SMALL_ROWS);
+  await server(LARGE_ROWS);
 }
 
 export async function spiralClient(): Promise<void> {
