@@ -21,6 +21,8 @@ export interface ServeOptions {
   keyCacheBytes?: number;
   /** Without one, the server is read-only. */
   adminToken?: string;
+  /** Origins whose pages may call the API, or `*`. */
+  cors?: string[];
   log: Log;
 }
 
@@ -45,9 +47,10 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
   const engine = new Engine(options.threads);
   const keyCache = new KeyCache(options.keyCacheBytes);
   const catalog = new Catalog({ data, engine, keyCache, log });
+  const app = createApp(catalog, log, adminToken, options.cors);
   await catalog.refresh();
 
-  const server = createServer(createApp(catalog, log, adminToken));
+  const server = createServer(app);
   // Longer than a client's own idle limit, so that a query never meets a closing connection.
   server.keepAliveTimeout = 65_000;
   try {

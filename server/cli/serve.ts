@@ -8,6 +8,7 @@ interface Flags {
   host: string;
   threads?: number;
   keyCache: number;
+  cors?: string[];
   json?: boolean;
 }
 
@@ -35,6 +36,7 @@ export const serveCommand = new Command('serve')
   .option('--host <host>', 'the address to listen on', '127.0.0.1')
   .addOption(threadsOption('threads for answers (default: one per core)'))
   .option('--key-cache <MiB>', "memory for clients' keys", wholeNumber(1, 2 ** 20), 512)
+  .option('--cors <origin...>', 'let pages of these origins, or of any for *, call the API')
   .addOption(dataOption())
   .addOption(jsonOption())
   .action(run);

@@ -7,6 +7,7 @@ import { BlindfetchError } from '../../protocol/errors.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Log } from '../keeper.ts';
 import { apiRouter } from './api.ts';
+import { allowOrigins } from './cors.ts';
 import { notFound, sendProblem } from './problems.ts';
 
 /** The page loads nothing from anywhere else, and evaluates nothing but its own WASM. */
@@ -24,7 +25,12 @@ function webFolder(): string {
   return join(dirname(createRequire(import.meta.url).resolve('#package')), 'dist', 'web');
 }
 
-export function createApp(catalog: Catalog, log: Log, adminToken?: string): Express {
+export function createApp(
+  catalog: Catalog,
+  log: Log,
+  adminToken?: string,
+  cors?: string[],
+): Express {
   const app = express();
   app.set('etag', false);
   app.use(
@@ -55,7 +61,7 @@ export function createApp(catalog: Catalog, log: Log, adminToken?: string): Expr
     }
     response.json({ status: 'ready', datasets: catalog.list().length });
   });
-  app.use('/api/v1', apiRouter(catalog, adminToken));
+  app.use('/api/v1', ...allowOrigins(cors), apiRouter(catalog, adminToken));
   app.use(express.static(webFolder()));
   app.use(notFound, sendProblem(log));
   return app;
