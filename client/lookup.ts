@@ -44,7 +44,8 @@ export class Lookup {
     return Lookup.of(table, 'padding', quick);
   }
 
-  private static of(table: RemoteTable, key: string, quick: boolean): Lookup {
+  /** `key` is spelled as it is stored. */
+  static of(table: RemoteTable, key: string, quick: boolean): Lookup {
     const { indirect, parts } = table.manifest.layout;
     return new Lookup(table, {
       key,

@@ -4,7 +4,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import { type DatasetSummary, summarise } from '../protocol/manifest.ts';
 import { HintKeeper } from './hint-keeper.ts';
 import { Keyring, type KeyStore } from './keyring.ts';
-import { Lookup } from './lookup.ts';
+import { expand, Question } from './question.ts';
 import { Round } from './round.ts';
 import { RemoteTable } from './table.ts';
 import type { Transport } from './transport.ts';
@@ -83,37 +83,43 @@ export class Session implements Dataset {
   }
 
   async get(key: string, options: GetOptions = {}): Promise<LookupResult> {
-    const lookup = await this.retrieve(key, options);
+    const question = await this.retrieve(key, options);
     await this.idle();
-    return lookup.result();
+    return question.result();
   }
 
   async getMany(keys: readonly string[], options: GetManyOptions = {}): Promise<LookupResult[]> {
     const { padTo = DEFAULT_PAD_TO, quick } = options;
     const wanted = checkedKeys(keys, padTo);
-    const lookups = await this.run(options, () => [
-      ...wanted.map((key) => Lookup.start(this.table, key, quick)),
-      ...Array.from({ length: padTo - wanted.length }, () => Lookup.padding(this.table, quick)),
+    const questions = await this.run(options, () => [
+      ...wanted.map((key) => Question.start(this.table, key, quick)),
+      ...Array.from({ length: padTo - wanted.length }, () => Question.padding(this.table, quick)),
     ]);
     await this.idle();
-    return Promise.all(lookups.slice(0, wanted.length).map((lookup) => lookup.result()));
+    return Promise.all(questions.slice(0, wanted.length).map((question) => question.result()));
   }
 
   /** Throws `INVALID_KEY` where a lookup of `key` would, and sends nothing. */
   check(key: string): void {
-    this.table.normalise(key);
+    expand(this.table, key);
   }
 
   /**
    * The network's part of `get`. A caller with several keys retrieves them all before it reads
    * any, so that the gaps between its requests say nothing of the values.
    */
-  async retrieve(key: string, options: GetOptions = {}): Promise<Lookup> {
-    const [lookup] = await this.run(
+  async retrieve(key: string, options: GetOptions = {}): Promise<Question> {
+    const [question] = await this.run(
       options,
-      () => [Lookup.start(this.table, key, options.quick)] as const,
+      () => [Question.start(this.table, key, options.quick)] as const,
     );
-    return lookup;
+    return question;
+  }
+
+  /** The record under a key as it is stored. Its traffic is not padded: it is for self-tests. */
+  async getStored(key: string): Promise<LookupResult> {
+    const [question] = await this.run({}, () => [Question.stored(this.table, key)] as const);
+    return question.result();
   }
 
   async close(): Promise<void> {
@@ -124,10 +130,11 @@ export class Session implements Dataset {
   }
 
   /** Takes lookups through all of their rounds, in step. Each attempt starts them afresh. */
-  private run<T extends readonly Lookup[]>(options: GetOptions, start: () => T): Promise<T> {
+  private run<T extends readonly Question[]>(options: GetOptions, start: () => T): Promise<T> {
     const cost = noCost();
     return this.inTurn(options, async (call) => {
-      const lookups = start();
+      const questions = start();
+      const lookups = questions.flatMap((question) => question.lookups);
       await this.setUp(call, cost);
       const [began, setupMs] = [performance.now(), cost.setupMs];
       call.onProgress?.({ step: 'querying', fraction: 0 });
@@ -137,7 +144,7 @@ export class Session implements Dataset {
       cost.totalMs = performance.now() - began - (cost.setupMs - setupMs);
       call.onProgress?.({ step: 'querying', fraction: 1 });
       options.onCost?.(cost);
-      return lookups;
+      return questions;
     });
   }
 

@@ -2,6 +2,7 @@
 import { maxQueryItems } from '../protocol/batches.ts';
 import { type Bytes, toUtf8 } from '../protocol/bytes.ts';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import { widthOf } from '../protocol/fanout.ts';
 import { hintScopeOf } from '../protocol/hints.ts';
 import { keyScopeOf } from '../protocol/key-scope.ts';
 import { type Layout, openLayout } from '../protocol/layout.ts';
@@ -17,6 +18,8 @@ export class RemoteTable {
   readonly keyScope: string;
   readonly hintScope: string;
   readonly maxQueryItems: number;
+  /** The lookups in one `get`. */
+  readonly width: number;
 
   private constructor(manifest: Manifest, layout: Layout, core: Core) {
     this.manifest = manifest;
@@ -25,6 +28,7 @@ export class RemoteTable {
     this.keyScope = keyScopeOf(manifest, core.sizes.keyBytes);
     this.hintScope = hintScopeOf(manifest);
     this.maxQueryItems = maxQueryItems(manifest, core.sizes);
+    this.width = widthOf(manifest);
   }
 
   /** Trusts nothing in `document`. */
@@ -34,7 +38,8 @@ export class RemoteTable {
     const { rows, rowBytes, parts } = manifest.layout;
     const core = await Core.open(module, { scheme, rows, rowBytes, parameters });
     const { keyBytes, queryBytes, responseBytes } = core.sizes;
-    if (Math.max(keyBytes, queryBytes * parts, responseBytes * parts) > LIMITS.messageBytes) {
+    const items = parts * widthOf(manifest);
+    if (Math.max(keyBytes, queryBytes * items, responseBytes * items) > LIMITS.messageBytes) {
       throw new BlindfetchError(
         'PARAMETERS_REFUSED',
         `The manifest asks for messages of over ${LIMITS.messageBytes} bytes.`,

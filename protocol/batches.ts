@@ -1,4 +1,5 @@
 /** How many queries travel, and are answered, together. */
+import { widthOf } from './fanout.ts';
 import { LIMITS } from './limits.ts';
 import type { Manifest } from './manifest.ts';
 
@@ -12,9 +13,10 @@ export function batchSizeOf(scheme: string): number {
 
 /** The most items in a query message: those of one pass, and never less than a whole lookup. */
 export function maxQueryItems(
-  { scheme, layout }: Manifest,
+  manifest: Manifest,
   sizes: { queryBytes: number; responseBytes: number },
 ): number {
   const fit = Math.floor(LIMITS.messageBytes / Math.max(sizes.queryBytes, sizes.responseBytes));
-  return Math.max(layout.parts, Math.min(batchSizeOf(scheme), fit));
+  const whole = manifest.layout.parts * widthOf(manifest);
+  return Math.max(whole, Math.min(batchSizeOf(manifest.scheme), fit));
 }

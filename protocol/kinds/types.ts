@@ -13,6 +13,34 @@ export interface KeyRules {
    * exact key or, failing that, a near one.
    */
   fold?: (key: string) => string;
+  /** Where one `get` needs several stored keys. `normalise` then serves imports and writes only. */
+  fanout?: Fanout;
+}
+
+/**
+ * Turns one `get` into a fixed number of lookups, and their results into its one result. The SDK,
+ * `get` and `encode` pad the keys to `width`, send all of them in one message a round, and read
+ * none of the replies before the last has come. `getMany` sends `padTo` times `width` lookups.
+ */
+export interface Fanout {
+  /**
+   * How many stored keys every `get` fetches: 1 to `LIMITS.width`. Anything else, such as the NaN
+   * of a missing option, refuses the manifest. An importer sets the options, and they last as long
+   * as the layout, so a write that would need a greater width must be refused.
+   */
+  width(options: KeyOptions): number;
+  /** Throws `INVALID_KEY`, as `normalise` does. Equal arguments give equal keys. */
+  expand(input: string, options: KeyOptions): Expansion;
+}
+
+export interface Expansion {
+  /** At most `width` keys, spelled as they are stored. */
+  keys: readonly string[];
+  /**
+   * The value that `get` returns, or undefined for absent. `values` holds those of `keys` that were
+   * found. A server chose them, so check their shape: an exception is reported as `CORRUPT`.
+   */
+  combine(values: ReadonlyMap<string, unknown>): unknown;
 }
 
 /** A string, or an object by column name where a table has several value columns. */

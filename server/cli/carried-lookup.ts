@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { loadModule } from '../../client/load-node.ts';
 import { Lookup } from '../../client/lookup.ts';
+import { expand, Question } from '../../client/question.ts';
 import { Round } from '../../client/round.ts';
 import { RemoteTable } from '../../client/table.ts';
 import type { Bytes } from '../../protocol/bytes.ts';
@@ -26,13 +27,15 @@ const savedSchema = z.object({
   queryId: z.string(),
   manifest: z.unknown(),
   secret: z.base64(),
-  state: z.object({
-    key: z.string(),
-    round: z.enum(['alias', 'value']),
-    parts: z.int(),
-    corrupt: z.boolean(),
-    queryStates: z.array(z.base64()),
-  }),
+  states: z.array(
+    z.object({
+      key: z.string(),
+      round: z.enum(['alias', 'value']),
+      parts: z.int(),
+      corrupt: z.boolean(),
+      queryStates: z.array(z.base64()),
+    }),
+  ),
 });
 
 export interface CarriedLookup {
@@ -41,7 +44,7 @@ export interface CarriedLookup {
   input: string;
   keyId?: string | undefined;
   table: RemoteTable;
-  lookup: Lookup;
+  question: Question;
 }
 
 const toText = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');
@@ -77,8 +80,8 @@ export function writeBytes(
 
 /** Writes the next round's query, and what is needed to read its reply. */
 export async function saveRound(folder: string, carried: CarriedLookup): Promise<void> {
-  const { table, lookup, ...rest } = carried;
-  const round = new Round(table, [lookup]);
+  const { table, question, ...rest } = carried;
+  const round = new Round(table, question.lookups);
   writeBytes(folder, FILES.query, await round.query(carried.keyId));
   const saved: z.infer<typeof savedSchema> = {
     version: 1,
@@ -86,7 +89,10 @@ export async function saveRound(folder: string, carried: CarriedLookup): Promise
     queryId: round.queryId,
     manifest: table.manifest,
     secret: toText(table.core.saveSecret()),
-    state: { ...lookup.state, queryStates: lookup.state.queryStates.map(toText) },
+    states: question.lookups.map(({ state }) => ({
+      ...state,
+      queryStates: state.queryStates.map(toText),
+    })),
   };
   writeBytes(folder, FILES.secret, JSON.stringify(saved), 0o600);
   rmSync(join(folder, FILES.reply), { force: true });
@@ -101,10 +107,13 @@ export async function loadRound(folder: string): Promise<{ carried: CarriedLooku
   } catch {
     throw new BlindfetchError('INVALID_ARGUMENT', `${path} is damaged; run \`encode\` again.`);
   }
-  const { url, dataset, input, keyId, state } = saved;
+  const { url, dataset, input, keyId, states } = saved;
   const table = await RemoteTable.open(await loadModule(), saved.manifest);
   table.core.restoreSecret(toBytes(saved.secret));
-  const lookup = new Lookup(table, { ...state, queryStates: state.queryStates.map(toBytes) });
-  const round = new Round(table, [lookup], saved.queryId);
-  return { carried: { url, dataset, input, keyId, table, lookup }, round };
+  const lookups = states.map(
+    (state) => new Lookup(table, { ...state, queryStates: state.queryStates.map(toBytes) }),
+  );
+  const question = new Question(expand(table, input), lookups);
+  const round = new Round(table, lookups, saved.queryId);
+  return { carried: { url, dataset, input, keyId, table, question }, round };
 }

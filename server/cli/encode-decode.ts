@@ -4,7 +4,7 @@ import { cachedHints, hintFile } from '../../client/hint-files.ts';
 import { HintKeeper } from '../../client/hint-keeper.ts';
 import { datasetsUrl, httpTransport } from '../../client/http.ts';
 import { loadModule } from '../../client/load-node.ts';
-import { Lookup } from '../../client/lookup.ts';
+import { Question } from '../../client/question.ts';
 import { RemoteTable } from '../../client/table.ts';
 import type { HintStore } from '../../client/types.ts';
 import { fromUtf8 } from '../../protocol/bytes.ts';
@@ -55,10 +55,10 @@ const folderHints = ({ dir }: Flags): HintStore => hintFile(join(dir, FILES.hint
 async function encode(url: string, dataset: string, input: string, flags: Flags): Promise<void> {
   const transport = httpTransport(url, dataset);
   const table = await RemoteTable.open(await loadModule(), await transport.manifest());
-  const lookup = Lookup.start(table, input, flags.quick);
+  const question = Question.start(table, input, flags.quick);
   const upload = await table.makeKeys();
   if (upload) writeBytes(flags.dir, FILES.keys, upload);
-  const carried = { url, dataset, input, keyId: upload && idOf(upload), table, lookup };
+  const carried = { url, dataset, input, keyId: upload && idOf(upload), table, question };
   await saveRound(flags.dir, carried);
   const hints = new HintKeeper(transport, cachedHints(url, dataset));
   await hints.ready(table, {});
@@ -95,14 +95,14 @@ async function readyHint(
 
 async function decode(file: string | undefined, flags: Flags): Promise<void> {
   const { carried, round } = await loadRound(flags.dir);
-  const { lookup, table, input } = carried;
+  const { question, table, input } = carried;
   const bytes = readBytes(file ?? join(flags.dir, FILES.reply));
   throwIfProblem(bytes);
   const reply = await round.open(bytes);
   await readyHint(carried, reply.epoch, flags);
   await round.accept(reply);
-  if (lookup.done) {
-    reportLookup(table.manifest.kind, input, await lookup.result(), flags.json ?? false);
+  if (question.done) {
+    reportLookup(table.manifest.kind, input, await question.result(), flags.json ?? false);
   } else {
     await saveRound(flags.dir, carried);
     printNextSteps(carried, flags, false);

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { cachedHints } from '../../client/hint-files.ts';
 import { httpTransport } from '../../client/http.ts';
 import { loadModule } from '../../client/load-node.ts';
-import type { Lookup } from '../../client/lookup.ts';
+import type { Question } from '../../client/question.ts';
 import { Session } from '../../client/session.ts';
 import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
 import { jsonOption, quickOption } from './options.ts';
@@ -34,7 +34,7 @@ async function get(url: string, dataset: string, keys: string[], flags: Flags): 
   const session = await Session.open(loadModule(), transport, {
     hintStore: cachedHints(url, dataset),
   });
-  const lookups: [string, Lookup][] = [];
+  const lookups: [string, Question][] = [];
   try {
     checkKeys(session, keys);
     for (const key of keys) lookups.push([key, await session.retrieve(key, { quick })]);

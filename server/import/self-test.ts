@@ -65,7 +65,7 @@ export async function selfTest(
     const session = await Session.open(loadModule(), directTransport(dataset));
     for (const key of sampleKeys(store)) {
       const expected = { found: true, value: expectedValue(store, key) };
-      if (isDeepStrictEqual(await session.get(key), expected)) continue;
+      if (isDeepStrictEqual(await session.getStored(key), expected)) continue;
       throw new BlindfetchError(
         'IMPORT_FAILED',
         `The self-test got a wrong result for ${JSON.stringify(key)}. This is a fault in Blindfetch.`,
