@@ -14,8 +14,8 @@ function findChromium(): string | undefined {
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
-  globalSetup: './e2e/support/import-datasets.ts',
-  workers: 1,
+  globalSetup: './e2e/support/run-folder.ts',
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   timeout: 60_000,

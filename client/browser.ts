@@ -4,10 +4,23 @@ import { BlindfetchError } from '../protocol/errors.ts';
 import { slotOf } from './indexed-db.ts';
 import { IndexedKeyStore } from './indexed-keys.ts';
 import type { ConnectOptions, Dataset, GetOptions, LookupResult } from './types.ts';
-import type { Notice, Outcome, Setup, StorageOptions, WorkerApi } from './worker-calls.ts';
+import type {
+  Notice,
+  Outcome,
+  SentQuery,
+  Setup,
+  StorageOptions,
+  WorkerApi,
+} from './worker-calls.ts';
 
 export * from './public.ts';
-export type { Setup, StorageOptions };
+export type { SentQuery, Setup, StorageOptions };
+
+/** What any lookup in a browser may take beside its other options. */
+export interface WatchedOptions extends GetOptions {
+  /** Gets the call's query messages, just before its cost. */
+  onSent?: (queries: SentQuery[]) => void;
+}
 
 export interface BrowserDataset<Value = unknown> extends Dataset<Value> {
   /** As of `connect`, so that a page can state the size before anything large is sent. */
@@ -19,7 +32,7 @@ export interface BrowserDataset<Value = unknown> extends Dataset<Value> {
 class WorkerLink {
   private readonly worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
   readonly api = wrap<WorkerApi>(this.worker);
-  private readonly pending = new Map<number, GetOptions & { fail: (error: unknown) => void }>();
+  private readonly pending = new Map<number, WatchedOptions & { fail: (error: unknown) => void }>();
   private calls = 0;
   ended: BlindfetchError | undefined;
 
@@ -27,6 +40,7 @@ class WorkerLink {
     this.worker.addEventListener('message', ({ data }: MessageEvent<Notice>) => {
       const listener = this.pending.get(data.call);
       if (data.progress) listener?.onProgress?.(data.progress);
+      if (data.sent) listener?.onSent?.(data.sent);
       if (data.cost) listener?.onCost?.(data.cost);
     });
     this.worker.addEventListener('error', () => {

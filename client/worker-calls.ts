@@ -11,6 +11,15 @@ export interface Notice {
   call: number;
   progress?: Progress;
   cost?: LookupCost;
+  sent?: SentQuery[];
+}
+
+/** One query message as it left the browser. Times are in milliseconds since 1970. */
+export interface SentQuery {
+  /** Its first few thousand bytes. */
+  head: Uint8Array;
+  sentAt: number;
+  answeredAt: number;
 }
 
 /** What a connection keeps in IndexedDB. */

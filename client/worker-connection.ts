@@ -7,7 +7,11 @@ import { Session } from './session.ts';
 import { RemoteTable } from './table.ts';
 import type { Transport } from './transport.ts';
 import { uploadWithProgress } from './upload-browser.ts';
-import type { Setup, StorageOptions } from './worker-calls.ts';
+import type { SentQuery, Setup, StorageOptions } from './worker-calls.ts';
+
+const HEAD_BYTES = 4096;
+
+const now = (): number => performance.timeOrigin + performance.now();
 
 interface Stores {
   keyStore: IndexedKeyStore | undefined;
@@ -26,6 +30,8 @@ async function setupOf(table: RemoteTable, { keyStore, hintStore }: Stores): Pro
 export class WorkerConnection {
   readonly session: Session;
   readonly setup: Setup;
+  /** The answered queries that no call has reported yet. */
+  readonly sent: SentQuery[] = [];
   private readonly slot: string;
   private keyStore: IndexedKeyStore | undefined;
 
@@ -56,10 +62,17 @@ export class WorkerConnection {
         first ??= manifest;
         return manifest;
       },
+      async query(message, ...rest) {
+        const [head, sentAt] = [message.slice(0, HEAD_BYTES), now()];
+        const reply = await http.query(message, ...rest);
+        connection.sent.push({ head, sentAt, answeredAt: now() });
+        return reply;
+      },
     };
     const session = await Session.open(loading, transport, stores);
     const setup = await setupOf(await RemoteTable.open(await loading, await first), stores);
-    return new WorkerConnection(session, setup, slot, stores);
+    const connection = new WorkerConnection(session, setup, slot, stores);
+    return connection;
   }
 
   /** Deleting does not wait its turn behind a lookup, since the tab may close before that ends. */

@@ -46,7 +46,7 @@ function run<T>(
         postMessage({ call, progress } satisfies Notice);
       },
       onCost: (cost) => {
-        postMessage({ call, cost } satisfies Notice);
+        postMessage({ call, cost, sent: connection?.sent.splice(0) } satisfies Notice);
       },
     });
   }).finally(() => running.delete(call));

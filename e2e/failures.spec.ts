@@ -1,6 +1,7 @@
 /** Slow, damaged and missing replies. */
 import { createHash } from 'node:crypto';
 import { connect } from '../client/index.ts';
+import { named } from './support/datasets.ts';
 import { bareReply } from './support/proxy.ts';
 import { startServer } from './support/server.ts';
 import { expect, test } from './support/test.ts';
@@ -72,8 +73,7 @@ test.describe('where requests fail', () => {
 
   test('evicted keys are uploaded again', async ({ visitor, wire }) => {
     const cacheMiB = 16;
-    const server = await startServer({
-      datasets: ['notes'],
+    const server = await startServer(named('notes'), {
       flags: ['--key-cache', String(cacheMiB)],
     });
     try {

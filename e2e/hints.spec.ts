@@ -40,10 +40,10 @@ test('a hint is kept across a reload, and replaced when it is damaged', async ({
   await expect(result.getByRole('progressbar', { name: /downloading the hint/ })).toBeVisible();
   release();
   await expect(result).toContainText('Good morning');
-  await expect(result).toContainText(/Hint download[\d.]+ [KM]iB in/);
+  await expect(page.getByRole('main')).toContainText(/Hint download[\d.]+ [KM]iB in/);
 
   await reload();
-  await expect(result).not.toContainText('Hint download');
+  await expect(page.getByRole('main')).not.toContainText('Hint download');
   expect(downloads(wire)).toBe(1);
 
   await page.evaluate(damageHint);

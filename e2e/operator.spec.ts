@@ -1,5 +1,6 @@
 /** The operator's page. */
 import type { Page } from '@playwright/test';
+import { named } from './support/datasets.ts';
 import { startServer } from './support/server.ts';
 import { expect, test } from './support/test.ts';
 
@@ -25,7 +26,7 @@ test('a read-only server says so, and how to get a token', async ({ visitor }) =
 test('an operator edits and deletes a record, and a lookup follows', async ({ visitor, wire }) => {
   const { page, result, alert } = visitor;
   const value = page.getByLabel('Value');
-  const server = await startServer({ datasets: ['dns', 'parts'], token: TOKEN });
+  const server = await startServer(named('dns', 'parts'), { token: TOKEN });
   try {
     wire.target = server.url;
     await page.goto(`${wire.url}#/operator`);

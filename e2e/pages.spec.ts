@@ -45,7 +45,7 @@ test('Wikipedia shows structure, source, cost, redirects and absence', async ({ 
     - heading "Lenses" [level=4]
     - paragraph: A lens gathers the light.
   `);
-  const cost = result.getByRole('status');
+  const cost = page.getByRole('complementary', { name: 'What the server saw' });
   await expect(cost).toContainText(/Lookup[\d.]+ m?s.*Sent[\d.]+ KiB.*Received[\d.]+ KiB/);
   await expect(cost).toContainText(/Key set-up[\d.]+ [KM]iB/);
 

@@ -13,3 +13,9 @@ export const LOOKUP_FIGURES: [name: string, figure: (cost: LookupCost) => string
 export function setupFigure({ keyBytes, hintBytes, setupMs }: LookupCost): string {
   return `${formatBytes(keyBytes + hintBytes)} in ${formatDuration(setupMs)}`;
 }
+
+export function addCosts(a: LookupCost, b: LookupCost): LookupCost {
+  const sum = { ...a };
+  for (const name of Object.keys(sum) as (keyof LookupCost)[]) sum[name] += b[name];
+  return sum;
+}

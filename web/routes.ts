@@ -4,6 +4,8 @@ export interface DatasetRoute {
   page: 'dataset';
   dataset: string;
   key?: string;
+  /** Whatever else a kind's page keeps in the fragment. */
+  params?: Record<string, string>;
 }
 
 export type Route = { page: 'home' } | { page: 'operator' } | DatasetRoute;
@@ -17,8 +19,9 @@ export function fragmentOf(route: Route): string {
     case 'operator':
       return '#/operator';
     case 'dataset': {
-      const query = route.key ? `?${new URLSearchParams({ key: route.key }).toString()}` : '';
-      return `#/d/${encodeURIComponent(route.dataset)}${query}`;
+      const fields = { ...(route.key && { key: route.key }), ...route.params };
+      const query = new URLSearchParams(fields).toString();
+      return `#/d/${encodeURIComponent(route.dataset)}${query && `?${query}`}`;
     }
   }
 }
@@ -36,6 +39,6 @@ export function parseRoute(fragment: string): Route {
   if (/^#\/operator\/?$/.test(fragment)) return { page: 'operator' };
   const [, dataset, query] = DATASET_FRAGMENT.exec(fragment) ?? [];
   if (dataset === undefined) return { page: 'home' };
-  const key = new URLSearchParams(query).get('key');
-  return { page: 'dataset', dataset: unescaped(dataset), ...(key && { key }) };
+  const { key, ...params } = Object.fromEntries(new URLSearchParams(query));
+  return { page: 'dataset', dataset: unescaped(dataset), ...(key && { key }), params };
 }

@@ -1,15 +1,7 @@
 /** The datasets under test, all made up here. */
 import { createHash } from 'node:crypto';
 import { bech32 } from '@scure/base';
-
-export interface Fixture {
-  name: string;
-  file: string;
-  content: string;
-  /** Spiral, unless it is given. */
-  scheme?: string;
-  flags: string[];
-}
+import { type Fixture, flags } from './fixtures.ts';
 
 const digest = (seed: string): Buffer => createHash('sha256').update(seed).digest();
 
@@ -87,9 +79,6 @@ const NOTES = [
   { id: 'trap', note: MARKUP },
 ];
 
-const flags = (values: Record<string, string>): string[] =>
-  Object.entries(values).flatMap(([name, value]) => [`--${name}`, value]);
-
 const DNS = {
   file: 'example.zone',
   content: ZONE + bulk((i) => `filler-${i} 60 IN TXT "${filler(`name ${i}`, 4)}"`),
@@ -104,7 +93,7 @@ const TABLE = {
   flags: flags({ key: 'id', value: 'note' }),
 };
 
-export const FIXTURES: Fixture[] = [
+const ALL: Fixture[] = [
   {
     name: 'wikipedia',
     file: 'few-redirects.xml',
@@ -147,3 +136,8 @@ export const FIXTURES: Fixture[] = [
     flags: flags({ key: 'code' }),
   },
 ];
+
+export const FIXTURES = ALL.map((fixture) => ({ scheme: 'spiral', ...fixture }));
+
+export const named = (...names: string[]): Fixture[] =>
+  FIXTURES.filter(({ name }) => names.includes(name));

@@ -1,10 +1,32 @@
-/** Every test reaches the real server through a recording proxy, and fails on a page's faults. */
+/**
+ * Every test reaches the real server through a recording proxy, and fails on a page's faults.
+ *
+ *     const test = testWith([{ name: 'things', file: 'things.csv', content, flags: [] }]);
+ *
+ *     test('a thing is found', async ({ visitor, wire }) => {
+ *       await visitor.open('things');
+ *       await expectSameTraffic(visitor, wire, [
+ *         ['spanner', 'In stock'], // Types the key, and waits for the text.
+ *         ['sprocket', async () => { ... }], // Or does anything else.
+ *       ]);
+ *       await visitor.inspect('things');
+ *     });
+ */
 import { test as base, type BrowserContext, expect } from '@playwright/test';
+import { FIXTURES } from './datasets.ts';
+import type { Fixture } from './fixtures.ts';
 import { RecordingProxy } from './proxy.ts';
-import { type Server, startServer } from './server.ts';
+import { type Server, type ServerOptions, startServer } from './server.ts';
 import { Visitor } from './visitor.ts';
 
+interface Site {
+  fixtures: Fixture[];
+  options?: ServerOptions;
+}
+
 interface Fixtures {
+  site: Site;
+  server: Server;
   /** The proxy between browser and server. */
   wire: RecordingProxy;
   /** Whether the test provokes failed requests, which Chromium reports on the console. */
@@ -20,15 +42,35 @@ function reportPolicyViolations(): void {
   });
 }
 
-export const test = base.extend<Fixtures, { server: Server }>({
-  server: [
+/** A worker's one server, which lasts until a test needs another site. */
+interface Host {
+  site?: Site;
+  server?: Server;
+}
+
+export const test = base.extend<Fixtures, { host: Host }>({
+  host: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
     async ({}, use) => {
-      const server = await startServer();
-      await use(server);
-      await server.stop();
+      const host: Host = {};
+      await use(host);
+      await host.server?.stop();
     },
     { scope: 'worker' },
+  ],
+
+  site: { fixtures: FIXTURES },
+
+  server: [
+    async ({ host, site }, use) => {
+      if (!host.server || host.site !== site) {
+        await host.server?.stop();
+        host.server = await startServer(site.fixtures, site.options);
+        host.site = site;
+      }
+      await use(host.server);
+    },
+    { timeout: 180_000 },
   ],
 
   async wire({ server }, use) {
@@ -65,4 +107,11 @@ export const test = base.extend<Fixtures, { server: Server }>({
   },
 });
 
+/** Tests whose server has these datasets alone. */
+export function testWith(fixtures: Fixture[], options?: ServerOptions): typeof test {
+  return test.extend({ site: { fixtures, options } });
+}
+
 export { expect };
+export { type Fixture, flags } from './fixtures.ts';
+export { expectSameTraffic } from './traffic.ts';

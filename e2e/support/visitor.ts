@@ -1,7 +1,11 @@
+import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
 
 /** Long enough for a request that a result sets off to reach the proxy. */
 const LINGER_MS = 300;
+
+const WIDE = { width: 1280, height: 720 };
+const NARROW = { width: 360, height: 720 };
 
 /** Someone using the app, through roles and labels. */
 export class Visitor {
@@ -50,6 +54,41 @@ export class Visitor {
       opening.result.close();
       return { choices, entries: counting.result };
     }, store);
+  }
+
+  /**
+   * Fails on a serious finding of axe, or where the page overflows a phone. With `SCREENSHOTS` set
+   * to a folder, it also saves the page there as `name`: wide and narrow, light and dark.
+   */
+  async inspect(name: string): Promise<void> {
+    const { page } = this;
+    const before = page.viewportSize() ?? WIDE;
+    await this.photograph(name);
+    const { violations } = await new AxeBuilder({ page })
+      .setLegacyMode()
+      .options({ resultTypes: ['violations'], preload: false })
+      .analyze();
+    const serious = violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+    expect(serious).toEqual([]);
+    await page.setViewportSize(NARROW);
+    const width = await page.evaluate(() => document.documentElement.scrollWidth);
+    expect(width, 'the page’s width on a phone').toBeLessThanOrEqual(NARROW.width);
+    await page.setViewportSize(before);
+  }
+
+  private async photograph(name: string): Promise<void> {
+    const folder = process.env.SCREENSHOTS;
+    if (!folder) return;
+    for (const [size, viewport] of Object.entries({ narrow: NARROW, wide: WIDE })) {
+      await this.page.setViewportSize(viewport);
+      for (const colorScheme of ['dark', 'light'] as const) {
+        await this.page.emulateMedia({ colorScheme });
+        const path = `${folder}/${name}-${size}-${colorScheme}.png`;
+        await this.page.screenshot({ path, fullPage: true, caret: 'initial' });
+      }
+    }
   }
 
   /** Stays on the page, before a test asserts that nothing more was sent. */

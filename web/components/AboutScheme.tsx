@@ -19,8 +19,8 @@ function needsOf({ keyBytes, hintBytes }: Setup): string {
 }
 
 /** The choice stays while the server is down, so that kept keys can always be deleted. */
-export function AboutScheme({ dataset, asking }: { dataset: DatasetSummary; asking: boolean }) {
-  const setup = useMeasurements().get(dataset.name)?.setup;
+export function AboutScheme({ dataset }: { dataset: DatasetSummary }) {
+  const { setup, asking } = useMeasurements().get(dataset.name) ?? {};
   const { agreed } = useKeepKeys(dataset.name);
   const hasKeys = setup ? setup.keyBytes > 0 : false;
   if (!setup && !agreed) return null;

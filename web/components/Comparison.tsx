@@ -10,7 +10,7 @@ function setupOf({ setup, latest, settingUp }: Measurements): string | undefined
 const ROWS: [name: string, cell: (measured: Measurements) => string | undefined][] = [
   ...LOOKUP_FIGURES.map(([name, figure]): (typeof ROWS)[number] => [
     name,
-    ({ latest }) => latest && figure(latest),
+    ({ latest }) => latest && figure(latest.cost),
   ]),
   ['Set-up', setupOf],
 ];

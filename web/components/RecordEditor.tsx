@@ -20,7 +20,7 @@ export function RecordEditor({ admin, dataset }: { admin: Admin; dataset: Datase
           Loading, saving or deleting a record makes a private lookup of it. Writes are not private,
           so the server can guess the key of a lookup that follows one.
         </p>
-        <Outcome lookup={editor.lookup} view={view} onRetry={editor.lookUpAgain} />
+        <Outcome lookup={editor.lookup} view={view} />
       </div>
     </div>
   );

@@ -1,5 +1,6 @@
 import type { Progress, Setup } from '../../client/browser.ts';
 import { formatBytes } from '../../protocol/bytes.ts';
+import type { Stage } from '../hooks/useAction.ts';
 
 const STEPS: Record<Progress['step'], string> = {
   'generating-keys': 'Setting up: making your encryption keys…',
@@ -30,14 +31,31 @@ function amountOf({ step, fraction }: Progress, setup: Setup): string | undefine
   }
 }
 
+interface Props {
+  progress?: Progress;
+  setup?: Setup;
+  /** Stands in for the SDK's step, except during the set-up. */
+  stage?: Stage;
+  onCancel?: () => void;
+}
+
 /** The amount is hidden from screen readers, which would read out each change in a status region. */
-export function Waiting({ progress, setup }: { progress?: Progress; setup?: Setup }) {
-  const step = progress ? STEPS[progress.step] : 'Connecting…';
+export function Waiting({ progress, setup, stage, onCancel }: Props) {
+  const own = progress && progress.step !== 'querying' ? undefined : stage;
+  const step = own?.label ?? (progress ? STEPS[progress.step] : 'Connecting…');
+  const fraction = own ? own.fraction : progress && fractionOf(progress);
   return (
     <div className="waiting">
       <p>{step}</p>
-      <progress key={step} aria-label={step} value={progress && fractionOf(progress)} />
-      <span aria-hidden="true">{progress && setup && amountOf(progress, setup)}</span>
+      <span aria-hidden="true">
+        {own ? own.amount : progress && setup && amountOf(progress, setup)}
+      </span>
+      <progress key={step} aria-label={step} value={fraction} />
+      {onCancel && (
+        <button type="button" onClick={onCancel}>
+          Cancel
+        </button>
+      )}
     </div>
   );
 }

@@ -27,11 +27,11 @@ export interface Editor {
   remove: () => void;
   write: Write;
   lookup: Lookup;
-  lookUpAgain: () => void;
 }
 
 function draftOf(lookup: Lookup): Draft {
-  const value = lookup.state === 'answered' && lookup.result.found ? lookup.result.value : '';
+  const result = lookup.state === 'answered' ? lookup.value.result : undefined;
+  const value = result?.found ? result.value : '';
   if (typeof value === 'string') return { text: value, json: false };
   return { text: JSON.stringify(value, null, 2), json: true };
 }
@@ -81,8 +81,5 @@ export function useEditor(admin: Admin, dataset: string): Editor {
     remove: () => void apply(() => ({ key, delete: true })),
     write,
     lookup,
-    lookUpAgain() {
-      setQuestion({ ...question });
-    },
   };
 }

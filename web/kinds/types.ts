@@ -1,5 +1,48 @@
-import type { ReactElement } from 'react';
+/**
+ * How a kind joins the app. Its `KindView`, registered in `index.ts`, gives it the plain page: a
+ * box and a result. The view is in the first bundle, so it stays small.
+ *
+ * A kind that needs more sets `page: () => import('./thing/ThingPage.tsx')`. That module, with its
+ * libraries and the CSS file that it imports, loads when the page opens. Nothing may load later:
+ * code that is fetched to show a record would announce the record.
+ *
+ *     import './thing.css'; // Colours and sizes come from the variables in styles/base.css.
+ *
+ *     export default function ThingPage(props: PageProps) {
+ *       const [run, start] = useTask<LookupResult[]>(props.dataset.name);
+ *       const check = (keys: string[]) => start((dataset, call) => dataset.getMany(keys, call));
+ *       return (
+ *         <DatasetFrame {...props}>
+ *           <ThingForm onSubmit={check} />
+ *           <ActionOutcome run={run}>{(results) => <Things results={results} />}</ActionOutcome>
+ *         </DatasetFrame>
+ *       );
+ *     }
+ *
+ * - `DatasetFrame` draws the heading, the choice of scheme, "what the server saw" and the facts.
+ * - `useTask` runs an action when it is told to. `useAction` runs one whenever it changes, as for
+ *   a key in `route` (`navigate` sets `key` and `params`). An action makes any number of calls,
+ *   and passes `call` to each; their costs add up. See hooks/useAction.ts.
+ * - `ActionOutcome` shows progress, Cancel and failures. Throw `INVALID_KEY` for bad input.
+ * - `SearchForm`, `Examples`, `FailureNotice` and `NO_TYPING_AIDS` are there to be used, as are
+ *   the classes `panel`, `notice`, `field`, `field-note`, `actions`, `primary`, `badge` (with
+ *   `good`, `warn` or `bad`), `data-table`, `mono`, `muted` and `unseen`.
+ *
+ * The page's journey brings its own data with `testWith(fixtures)`, and calls `expectSameTraffic`
+ * and `visitor.inspect`. See e2e/support/test.ts.
+ */
+import type { ComponentType, ReactElement } from 'react';
+import type { DatasetSummary } from '../../client/browser.ts';
 import type { Noun } from '../format.ts';
+import type { DatasetRoute } from '../routes.ts';
+import type { Family } from '../schemes.ts';
+
+export interface PageProps {
+  family: Family;
+  /** The member of the family that the route names. */
+  dataset: DatasetSummary;
+  route: DatasetRoute;
+}
 
 /** How the app presents one kind of dataset. */
 export interface KindView {
@@ -17,4 +60,6 @@ export interface KindView {
   absent: { title: string; meaning: string };
   /** Undefined where the value, which the server chose, lacks this kind's shape. */
   render(value: unknown, key: string): ReactElement | undefined;
+  /** Replaces the plain page. `render` still serves the home page and the operator's. */
+  page?: () => Promise<{ default: ComponentType<PageProps> }>;
 }

@@ -4,8 +4,8 @@ import { explain } from '../failures.ts';
 import type { Catalog } from '../hooks/useCatalog.ts';
 import type { Route } from '../routes.ts';
 import { familiesOf } from '../schemes.ts';
-import { DatasetPage } from './DatasetPage.tsx';
 import { HomePage } from './HomePage.tsx';
+import { KindPage } from './KindPage.tsx';
 import { MissingPage } from './MissingPage.tsx';
 import { OperatorPage } from './OperatorPage.tsx';
 
@@ -25,7 +25,7 @@ export function CurrentPage({ route, catalog }: { route: Route; catalog: Catalog
         members.some((each) => each === dataset),
       );
       if (!dataset || !family) return <MissingPage name={route.dataset} />;
-      return <DatasetPage key={family[0].name} family={family} dataset={dataset} route={route} />;
+      return <KindPage key={family[0].name} family={family} dataset={dataset} route={route} />;
     }
   }
 }

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { navigate } from '../hooks/useRoute.ts';
+import { titleOf, viewOf } from '../kinds/index.ts';
+import type { PageProps } from '../kinds/types.ts';
+import { AboutData } from './AboutData.tsx';
+import { AboutScheme } from './AboutScheme.tsx';
+import { Comparison } from './Comparison.tsx';
+import { PageHeading } from './PageHeading.tsx';
+import { SchemePicker } from './SchemePicker.tsx';
+import { ServerSaw } from './ServerSaw.tsx';
+
+interface Props extends PageProps {
+  /** Goes into the side column, above the facts about the data. */
+  aside?: ReactNode;
+  children: ReactNode;
+}
+
+/** All of a dataset's page that does not depend on its kind. */
+export function DatasetFrame({ family, dataset, route, aside, children }: Props) {
+  const title = titleOf(family[0]);
+  return (
+    <div className="dataset">
+      <div>
+        <PageHeading tab={title}>{title}</PageHeading>
+        <p className="lead">{viewOf(dataset).invitation}</p>
+        {family.length > 1 && (
+          <SchemePicker
+            family={family}
+            chosen={dataset.name}
+            onChoose={(name) => {
+              navigate({ ...route, dataset: name });
+            }}
+          />
+        )}
+        {children}
+        {family.length > 1 && <Comparison family={family} />}
+      </div>
+      <div className="sidebar">
+        <ServerSaw dataset={dataset.name} />
+        {aside}
+        <AboutData dataset={dataset} />
+        <AboutScheme dataset={dataset} />
+      </div>
+    </div>
+  );
+}
