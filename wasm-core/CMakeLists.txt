@@ -4,6 +4,9 @@ project(blindfetch CXX)
 option(BLINDFETCH_TESTS "Define the GoogleTest targets" OFF)
 option(BLINDFETCH_SANITIZE "Build with ASan and UBSan" OFF)
 option(BLINDFETCH_SIMD "Use SIMD128 in the WASM build" ON)
+# Most of a small file's time, in the compiler and in clang-tidy, goes on the standard headers.
+option(CMAKE_UNITY_BUILD "Compile each target's files together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -32,6 +35,10 @@ set(SHARED_SOURCES
 set(CLIENT_SOURCES
   bgv/secret_key.cpp bgv/spectrum.cpp doublepir/client.cpp lwe/secret.cpp packed/client.cpp
   simple/client.cpp pantheon/client.cpp rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp)
+
+# Each set of kernels uses the same names.
+file(GLOB KERNEL_SOURCES kernels/*.cpp tests/*_cases.cpp)
+set_source_files_properties(${KERNEL_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(EMSCRIPTEN)
   add_compile_options(-fno-exceptions -fno-rtti -mbulk-memory)
@@ -117,5 +124,6 @@ if(BLINDFETCH_TESTS)
   add_executable(core_tests EXCLUDE_FROM_ALL ${TEST_SOURCES} tests/kernel_cases.cpp
     tests/wide_kernel_cases.cpp)
   target_link_libraries(core_tests client server GTest::gtest_main)
+  target_compile_options(core_tests PRIVATE -O1)
   gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()

@@ -13,9 +13,11 @@ tidy_each() {
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
+# What the compiler is given, so a target's files are checked together.
 tidy_native() {
-  find wasm-core -name '*.cpp' | grep -Ev "$WASM_ONLY" |
-    tidy_each -p build/native --extra-arg=-Wno-unknown-warning-option {}
+  node -p 'require("./build/native/compile_commands.json").map((unit) => unit.file).join("\n")' |
+    tidy_each -p build/native --config-file=wasm-core/.clang-tidy \
+      --extra-arg=-Wno-unknown-warning-option {}
 }
 
 # clang-tidy does not know the em++ driver, so it gets the target and the sysroot from us.
