@@ -1,7 +1,7 @@
 /** What a dataset is at one epoch, and where its table comes from. */
 import type { Manifest } from '../protocol/manifest.ts';
 import type { Engine } from './engine/engine.ts';
-import { PreparedTable, type RowPatch } from './engine/prepared-table.ts';
+import { PreparedTable, type RowPatch, type RowSource } from './engine/prepared-table.ts';
 import { specOf } from './engine/schemes.ts';
 import { ServedHint } from './hints/served-hint.ts';
 import { placerFor } from './layout/placer.ts';
@@ -31,7 +31,12 @@ export async function prepareEpoch(
   store: Store,
   manifest: Manifest,
   engine: Engine,
+  onProgress?: (fraction: number) => void,
 ): Promise<WholeEpoch> {
-  const source = placerFor(manifest.scheme).rowSource(store, manifest.layout);
+  const fill = placerFor(manifest.scheme).rowSource(store, manifest.layout);
+  const source: RowSource = (firstRow, rows) => {
+    onProgress?.(firstRow / manifest.layout.rows);
+    fill(firstRow, rows);
+  };
   return epochOf(manifest, await PreparedTable.prepare(specOf(manifest), engine, source));
 }

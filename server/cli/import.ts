@@ -9,10 +9,11 @@ import type { Objective } from '../plan/prediction.ts';
 import { dataOption, jsonOption, objectiveOption, schemeOption } from './options.ts';
 import { note, print, printTable } from './output.ts';
 import { printPlan } from './plan.ts';
+import { withProgress } from './progress.ts';
 
 interface Flags extends ImportOptions {
   name: string;
-  kind: Kind;
+  kind?: Kind;
   scheme: string;
   objective: Objective;
   data: string;
@@ -81,13 +82,20 @@ function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Fla
 async function run(files: string[], flags: Flags): Promise<void> {
   const { importDataset } = await import('../import/pipeline.ts');
   const { source: name, sourceDate: date, licence, description } = flags;
-  const report = await importDataset({
-    ...flags,
-    files,
-    source: { name, date, licence, description },
-    examples: flags.example,
-    onProgress: note,
-  });
+  const { kindOfExport } = await import('../export/read.ts');
+  if (files.includes('-') && process.stdin.isTTY) note('Reading standard input; Ctrl-D ends it.');
+  const kind = flags.kind ?? (await kindOfExport(files[0])) ?? 'kv';
+  const report = await withProgress((bar) =>
+    importDataset({
+      ...flags,
+      files,
+      kind,
+      source: { name, date, licence, description },
+      examples: flags.example,
+      onProgress: bar.note,
+      onStep: bar.show,
+    }),
+  );
   printReport(report, flags);
   if (report.longestKey !== undefined) {
     note(
@@ -99,13 +107,18 @@ async function run(files: string[], flags: Flags): Promise<void> {
 
 export const importCommand = new Command('import')
   .description('build a dataset from files, test it, and swap it in')
-  .argument('<files...>')
+  .argument('<files...>', 'the files to read; - is standard input')
   .requiredOption('--name <name>', "the dataset's name")
-  .addOption(new Option('--kind <kind>', 'what the files hold').choices(KINDS).default('kv'))
+  .addOption(
+    new Option('--kind <kind>', "what the files hold (default: kv, or an export's own)").choices(
+      KINDS,
+    ),
+  )
   .addOption(schemeOption())
   .addOption(objectiveOption())
   .option('--key <column>', 'the column of keys')
   .option('--value <column>', 'the column of values')
+  .option('--sheet <name>', 'the sheet of an xlsx workbook')
   .addOption(new Option('--unit <unit>', 'the unit of Bitcoin amounts').choices(['btc', 'sat']))
   .option('--origin <name>', 'the origin of a zone file that names none')
   .option('--source <text>', 'where the data comes from, for visitors', shortText)

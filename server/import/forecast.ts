@@ -1,8 +1,7 @@
 /** Plans an import from its records, and refuses early one that will not fit in memory. */
-import { statSync } from 'node:fs';
 import { formatBytes } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
-import { bytesRead } from '../importers/input/bytes.ts';
+import { bytesRead } from '../importers/input/source.ts';
 import { choosePartBytes } from '../layout/row-sizing.ts';
 import { type Plan, plan } from '../plan/planner.ts';
 import type { Objective } from '../plan/prediction.ts';
@@ -57,15 +56,8 @@ export class Forecast {
   private readonly start = bytesRead();
   private readonly inputBytes: number;
 
-  constructor(files: readonly string[]) {
-    const sizeOf = (file: string): number => {
-      try {
-        return statSync(file).size;
-      } catch {
-        return 0; // The importer names the fault.
-      }
-    };
-    this.inputBytes = files.reduce((sum, file) => sum + sizeOf(file), 0);
+  constructor(inputBytes: number | undefined) {
+    this.inputBytes = inputBytes ?? 0;
   }
 
   /** Passes the records on, while the caller puts them in `store`. */

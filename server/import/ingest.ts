@@ -1,10 +1,10 @@
 /** Streams a source's records into a draft. */
 import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
+import { bytesRead } from '../importers/input/source.ts';
 import type { SourceRecord } from '../importers/types.ts';
 import type { Store } from '../store/store.ts';
 import { checkKeySize, encodeAlias, encodeValue } from '../store/values.ts';
-
-const PROGRESS_EVERY = 100_000;
+import type { OnStep } from './steps.ts';
 
 function put(store: Store, record: SourceRecord): boolean {
   try {
@@ -27,11 +27,23 @@ export async function ingest(
   store: Store,
   records: AsyncIterable<SourceRecord>,
   count: (label: string) => void,
-  progress: (line: string) => void,
+  onRecord: () => void,
 ): Promise<void> {
-  let read = 0;
   for await (const record of records) {
     if (!put(store, record)) count('duplicate keys (the last value is kept)');
-    if (++read % PROGRESS_EVERY === 0) progress(`Read ${read.toLocaleString('en')} records`);
+    onRecord();
   }
+}
+
+/** Announces the reading, and returns the listener that reports how much of the input is read. */
+export function beginReading(total: number | undefined, onStep: OnStep | undefined): () => void {
+  const start = bytesRead();
+  let done = -1;
+  const report = (): void => {
+    if (done === bytesRead() - start) return;
+    done = bytesRead() - start;
+    onStep?.({ label: 'Reading', done, total, unit: 'bytes' });
+  };
+  report();
+  return report;
 }

@@ -1,25 +1,29 @@
 /** Import: read into a draft, lay it out, test it, and only then swap it in. */
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
-import { BlindfetchError, hasCode, messageOf } from '../../protocol/errors.ts';
+import { basename } from 'node:path';
 import { type Kind, keyRulesFor } from '../../protocol/kinds/index.ts';
 import type { KeyOptions } from '../../protocol/kinds/types.ts';
 import { type Manifest, parseManifest, type Source } from '../../protocol/manifest.ts';
 import type { Costs } from '../engine/addon.ts';
 import { costsOf, requireMemory, specOf } from '../engine/schemes.ts';
+import { exportImporter, isExport } from '../export/read.ts';
 import { loadImporter } from '../importers/index.ts';
+import { isPipe, nameOf } from '../importers/input/source.ts';
 import type { ImportOptions, ImportSink } from '../importers/types.ts';
 import { placerFor } from '../layout/placer.ts';
 import type { Plan } from '../plan/planner.ts';
 import type { Objective } from '../plan/prediction.ts';
 import { estimateTable } from '../plan/records.ts';
-import { checkDatasetName, discardDraft, newDraft } from '../store/folder.ts';
+import { checkDatasetName } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
 import { resolveAliases } from './aliases.ts';
+import { withDraft } from './draft.ts';
 import { Forecast, planImport } from './forecast.ts';
-import { ingest } from './ingest.ts';
+import { beginReading, ingest } from './ingest.ts';
 import { nextEpoch, publish } from './publish.ts';
+import { saveRecipe, survey } from './recipe.ts';
 import { selfTest } from './self-test.ts';
+import { begin, type OnStep } from './steps.ts';
 
 export interface ImportRequest extends ImportOptions {
   files: readonly string[];
@@ -31,7 +35,9 @@ export interface ImportRequest extends ImportOptions {
   source?: Partial<Source>;
   examples?: readonly string[];
   dryRun?: boolean;
+  /** Hears warnings. */
   onProgress?: (line: string) => void;
+  onStep?: OnStep;
 }
 
 export interface ImportReport {
@@ -48,7 +54,7 @@ export interface ImportReport {
 class Findings implements ImportSink {
   readonly counts: Record<string, number> = {};
   keyOptions: KeyOptions = {};
-  source: Partial<Source> = {};
+  source: Partial<Source> & { examples?: string[] } = {};
 
   readonly count = (label: string): void => {
     this.counts[label] = (this.counts[label] ?? 0) + 1;
@@ -66,32 +72,39 @@ class Findings implements ImportSink {
 function describeSource({ source = {}, files }: ImportRequest, found: Partial<Source>): Source {
   const more = files.length > 1 ? ` and ${files.length - 1} more` : '';
   return {
-    name: source.name ?? found.name ?? basename(files[0] ?? '') + more,
+    name: source.name ?? found.name ?? basename(nameOf(files[0] ?? '')) + more,
     date: source.date ?? found.date,
     licence: source.licence ?? found.licence,
-    description: source.description,
+    description: source.description ?? found.description,
   };
 }
 
 async function build(store: Store, request: ImportRequest): Promise<ImportReport> {
-  const { files, name, kind, onProgress = () => undefined } = request;
+  const { files, name, kind, onStep, onProgress = () => undefined } = request;
   // An unknown scheme, or one that holds no records, is refused before any reading.
   if (request.scheme !== 'auto')
     costsOf(estimateTable(request.scheme, { count: 0, bytes: 0, largest: 0 }));
-  const forecast = new Forecast(files);
+  const { stamp, bytes } = await survey(files, request.data);
+  const inputBytes = files.some(isPipe) ? undefined : bytes;
+  const forecast = new Forecast(inputBytes);
   const rules = keyRulesFor(kind);
   const epoch = nextEpoch(request);
   const findings = new Findings();
-  const importer = await loadImporter(kind);
+  const importer = (await isExport(files[0])) ? exportImporter(kind) : await loadImporter(kind);
 
   store.db.exec('BEGIN');
   const records = forecast.watch(importer(files, request, findings), store, request.scheme);
-  await ingest(store, records, findings.count, onProgress);
+  await ingest(store, records, findings.count, beginReading(inputBytes, onStep));
+  begin('Planning', onStep);
   const indirect = resolveAliases(store, rules, findings.count);
   const plan = await planImport(store, request);
   const { scheme } = plan;
-  onProgress(`Placing ${store.count().toLocaleString('en')} records`);
-  const { layout, parameters } = await placerFor(scheme).build(store, { scheme, rules, indirect });
+  const { layout, parameters } = await placerFor(scheme).build(store, {
+    scheme,
+    rules,
+    indirect,
+    onProgress: begin('Placing', onStep),
+  });
   const manifest = parseManifest({
     name,
     kind,
@@ -100,20 +113,18 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
     records: store.count(),
     importedAt: new Date().toISOString(),
     source: describeSource(request, findings.source),
-    examples: request.examples ?? [],
+    examples: request.examples ?? findings.source.examples ?? [],
     keyOptions: findings.keyOptions,
     parameters,
     layout,
   });
   store.manifest = manifest;
+  saveRecipe(store, request, stamp);
   store.db.exec('COMMIT');
 
   const costs = costsOf(specOf(manifest));
   requireMemory(costs);
-  if (!request.dryRun) {
-    onProgress('Preparing and testing the table');
-    await selfTest(store, onProgress);
-  }
+  if (!request.dryRun) await selfTest(store, onProgress, onStep);
   const longest = store.sql<string>('SELECT key FROM records ORDER BY length(value) DESC LIMIT 1');
   const longestKey = layout.parts > 1 ? longest.pluck().get() : undefined;
   return { manifest, costs, plan, counts: findings.counts, longestKey };
@@ -124,24 +135,15 @@ export async function importDataset(request: ImportRequest): Promise<ImportRepor
   checkDatasetName(request.name);
   const data = request.dryRun ? tmpdir() : request.data;
   const name = request.dryRun ? `blindfetch-dry-run-${process.pid}` : request.name;
-  let draft: string | undefined;
-  let store: Store | undefined;
-  try {
-    draft = newDraft(data, name);
-    store = Store.createDraft(draft);
-    const report = await build(store, request);
-    return request.dryRun ? report : { ...report, manifest: await publish(store, request) };
-  } catch (error) {
-    if (hasCode(error, 'MESSAGE_TOO_LARGE'))
-      throw new BlindfetchError('IMPORT_FAILED', error.message);
-    if (error instanceof BlindfetchError) throw error;
-    throw new BlindfetchError(
-      'IMPORT_FAILED',
-      `The dataset cannot be written to ${join(data, name)}: ${messageOf(error)}`,
-      { cause: error },
-    );
-  } finally {
-    store?.close();
-    if (draft) discardDraft(draft);
-  }
+  return withDraft(data, name, async (draft) => {
+    const store = Store.createDraft(draft);
+    try {
+      const report = await build(store, request);
+      if (request.dryRun) return report;
+      begin('Swapping', request.onStep);
+      return { ...report, manifest: await publish(store, request) };
+    } finally {
+      store.close();
+    }
+  });
 }

@@ -13,6 +13,7 @@ import { LiveDataset } from '../live-dataset.ts';
 import type { Store } from '../store/store.ts';
 import { saveTable } from '../store/table-cache.ts';
 import { decodeStored } from '../store/values.ts';
+import { begin, type OnStep } from './steps.ts';
 
 /** The first record, the last, the longest and one at random. */
 function sampleKeys(store: Store): Set<string> {
@@ -57,11 +58,13 @@ function directTransport(dataset: LiveDataset): Transport {
 export async function selfTest(
   store: Store,
   warn: (line: string) => void = () => undefined,
+  onStep?: OnStep,
 ): Promise<void> {
   const engine = new Engine();
-  const epoch = await prepareEpoch(store, store.manifest, engine);
+  const epoch = await prepareEpoch(store, store.manifest, engine, begin('Preparing', onStep));
   const dataset = new LiveDataset(epoch, engine, new KeyCache());
   try {
+    begin('Testing', onStep);
     const session = await Session.open(loadModule(), directTransport(dataset));
     for (const key of sampleKeys(store)) {
       const expected = { found: true, value: expectedValue(store, key) };
@@ -72,6 +75,7 @@ export async function selfTest(
       );
     }
     await session.close();
+    begin('Saving', onStep);
     await saveTable(store.db.name, epoch.manifest, epoch.table, warn);
   } finally {
     dataset.retire();

@@ -1,4 +1,5 @@
 import type { KeyOptions } from '../../protocol/kinds/types.ts';
+import type { Source } from '../../protocol/manifest.ts';
 
 /** One record of a source. Keys are normalised already. `where` reads like `prices.csv:12`. */
 export type SourceRecord =
@@ -11,6 +12,8 @@ export interface ImportOptions {
   key?: string | undefined;
   /** `--value`: the column that holds values. */
   value?: string | undefined;
+  /** `--sheet`: the sheet of a workbook. */
+  sheet?: string | undefined;
   /** `--unit`: the unit of Bitcoin amounts. */
   unit?: 'btc' | 'sat' | undefined;
   /** `--origin`: the origin of a zone file that names none. */
@@ -23,7 +26,7 @@ export interface ImportSink {
   count(label: string): void;
   setKeyOptions(options: KeyOptions): void;
   /** What the input says of itself. The operator's flags take precedence. */
-  describe(source: { name?: string; date?: string; licence?: string }): void;
+  describe(source: Partial<Source> & { examples?: string[] }): void;
 }
 
 /**

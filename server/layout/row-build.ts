@@ -35,7 +35,7 @@ async function valueSizes(store: Store, pace: Pace): Promise<Uint32Array> {
 
 /** Fills the store's `entries` table, under a fresh salt. It takes about 40 bytes per record. */
 export async function buildRows(store: Store, request: BuildRequest): Promise<Plan> {
-  const { scheme, rules, indirect, previous } = request;
+  const { scheme, rules, indirect, previous, onProgress } = request;
   const { rowUnit } = smallestCosts(scheme);
   const pace = new Pace();
   const sizes = await valueSizes(store, pace);
@@ -57,12 +57,15 @@ export async function buildRows(store: Store, request: BuildRequest): Promise<Pl
       partOf[count++] = piece.part;
       parts = Math.max(parts, piece.part + 1);
     }
-    if (pace.due) await pace.rest();
+    if (!pace.due) continue;
+    onProgress?.(count / most / 2);
+    await pace.rest();
   }
 
   const items = { low, high, size: size.subarray(0, count) };
   const { rows, rowBytes, separators, rowOf } = await arrange(items, rowUnit, !!previous);
   store.db.exec('DELETE FROM entries');
+  let written = 0;
   for (const item of byRow(rowOf, rows)) {
     const part = partOf[item] ?? 0;
     const piece = {
@@ -72,7 +75,10 @@ export async function buildRows(store: Store, request: BuildRequest): Promise<Pl
       length: length[item] ?? 0,
     };
     addEntry(store, rowOf[item] ?? 0, piece);
-    if (pace.due) await pace.rest();
+    written++;
+    if (!pace.due) continue;
+    onProgress?.((1 + written / count) / 2);
+    await pace.rest();
   }
   const layout = {
     id: randomBytes(16).toString('hex'),

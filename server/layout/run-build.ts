@@ -33,13 +33,18 @@ async function measureRuns(store: Store, pace: Pace): Promise<[BigInt64Array, Ui
 
 /** Clients know neither positions nor the number of rows, so growth alone keeps the layout's id. */
 export async function buildRuns(store: Store, request: BuildRequest): Promise<Plan> {
-  const { scheme, rules, indirect, previous } = request;
+  const { scheme, rules, indirect, previous, onProgress } = request;
   const salt = previous ? Buffer.from(previous.layout.salt, 'hex') : randomBytes(16);
   const pace = new Pace();
   store.db.exec('DELETE FROM entries; DELETE FROM runs');
+  const records = store.count();
+  let hashed = 0;
   for (const { id: record, key, bytes: length } of recordSizes(store)) {
     addEntry(store, storedDigest(salt, rules, key), { record, part: 0, start: 0, length });
-    if (pace.due) await pace.rest();
+    hashed++;
+    if (!pace.due) continue;
+    onProgress?.(hashed / records / 2);
+    await pace.rest();
   }
 
   const [digests, sizes] = await measureRuns(store, pace);
@@ -49,7 +54,9 @@ export async function buildRuns(store: Store, request: BuildRequest): Promise<Pl
     const length = Math.ceil((sizes[run] ?? 0) / rowBytes);
     addRun(store, { row, length }, digest);
     row += length;
-    if (pace.due) await pace.rest();
+    if (!pace.due) continue;
+    onProgress?.((1 + run / digests.length) / 2);
+    await pace.rest();
   }
   addRun(store, { row, length: rows - row }, null);
 

@@ -9,6 +9,8 @@ export interface BuildRequest {
   indirect: boolean;
   /** What the records have outgrown, unless they are being imported. */
   previous?: Manifest;
+  /** Hears roughly what share of the work is done. */
+  onProgress?: (fraction: number) => void;
 }
 
 export interface Plan {

@@ -5,11 +5,15 @@ export function sqliteCode(error: unknown): string {
   return typeof code === 'string' ? code : '';
 }
 
+/** A quota or a limit on file size shows in SQLite as a failed write, and not as a full disk. */
+export function isDiskFull(error: unknown): boolean {
+  return /^(SQLITE_(FULL|IOERR_(WRITE|SHMSIZE))|ENOSPC|EDQUOT|EFBIG)$/.test(sqliteCode(error));
+}
+
 /** Names the failures of a write that the operator can cure. Any other passes unchanged. */
 export function writeFault(error: unknown): unknown {
   const code = sqliteCode(error);
-  // A quota or a limit on file size shows as a failed write, and not as a full disk.
-  if (/^SQLITE_(FULL|IOERR_(WRITE|SHMSIZE))$/.test(code)) {
+  if (isDiskFull(error)) {
     return new BlindfetchError(
       'STORE_FULL',
       `The server's disk is full or refuses to take more (${messageOf(error)}). Nothing was ` +

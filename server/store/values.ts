@@ -42,6 +42,10 @@ export function encodeAlias(target: string): StoredValue {
 }
 
 /** For a value that is not an alias. */
-export function decodeStored({ encoding, value }: StoredValue): unknown {
-  return JSON.parse(fromUtf8(encoding === Encoding.deflatedJson ? inflateRawSync(value) : value));
+export function storedJson({ encoding, value }: StoredValue): string {
+  return fromUtf8(encoding === Encoding.deflatedJson ? inflateRawSync(value) : value);
+}
+
+export function decodeStored(stored: StoredValue): unknown {
+  return JSON.parse(storedJson(stored));
 }

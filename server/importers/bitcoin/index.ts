@@ -64,5 +64,6 @@ async function* readBalances(
 }
 
 export const importBitcoin: Importer = async function* (files, options, sink) {
-  for await (const file of openTexts(files, sink)) yield* readBalances(file, options, sink);
+  for await (const file of openTexts(files, sink, options))
+    yield* readBalances(file, options, sink);
 };

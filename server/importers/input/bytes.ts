@@ -1,25 +1,22 @@
-import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import unbzip2 from 'unbzip2-stream';
-import { messageOf } from '../../../protocol/errors.ts';
 import { Malformed } from './faults.ts';
 import { peek } from './peek.ts';
-
-type Bytes = AsyncGenerator<Buffer, void>;
+import { type Bytes, CHUNK_BYTES, previewSource, readSource } from './source.ts';
 
 /** Enough for every signature, of which tar's lies furthest in. */
 const SIGNATURE_BYTES = 512;
-const CHUNK_BYTES = 1 << 16;
 const MAX_COMPRESSION_LAYERS = 2;
 
 const UNPACK = 'unpack it and import the files inside';
-const SAVE_AS_CSV = 'save the sheet as CSV';
+
+export const ZIP_SIGNATURE = 'PK\x03\x04';
 
 /** Formats that are not read: offset, signature in Latin-1, name and cure. */
 const FOREIGN: readonly (readonly [number, string, string, string])[] = [
-  [0, 'PK\x03\x04', 'a zip archive or an xlsx workbook', `${UNPACK}, or ${SAVE_AS_CSV}`],
-  [0, '\xd0\xcf\x11\xe0', 'an Excel or Office document', SAVE_AS_CSV],
+  [0, ZIP_SIGNATURE, 'a workbook or zip archive within another archive', UNPACK],
+  [0, '\xd0\xcf\x11\xe0', 'an old or locked Office document', 'save it as xlsx or CSV'],
   [0, '\xfd7zXZ\0', 'an xz archive', UNPACK],
   [0, '\x28\xb5\x2f\xfd', 'a Zstandard archive', UNPACK],
   [0, '7z\xbc\xaf', 'a 7-Zip archive', UNPACK],
@@ -28,39 +25,6 @@ const FOREIGN: readonly (readonly [number, string, string, string])[] = [
   [0, '%PDF-', 'a PDF document', 'export the data as text'],
   [0, 'SQLite format 3\0', 'an SQLite database', 'export the table as CSV'],
 ];
-
-function unreadable(error: unknown): Malformed {
-  switch ((error as NodeJS.ErrnoException).code) {
-    case 'ENOENT':
-    case 'ENOTDIR':
-      return new Malformed('there is no such file', 'check the path');
-    case 'EISDIR':
-      return new Malformed('this is a folder', 'name the files in it');
-    case 'EACCES':
-      return new Malformed('reading the file is not permitted', 'check its owner and mode');
-    default:
-      return new Malformed(`the file cannot be read (${messageOf(error)})`, 'check the file');
-  }
-}
-
-let readSoFar = 0;
-
-/** How much of its input files this process has read, before unpacking. */
-export function bytesRead(): number {
-  return readSoFar;
-}
-
-async function* readFile(file: string): Bytes {
-  try {
-    const chunks: AsyncIterable<Buffer> = createReadStream(file, { highWaterMark: CHUNK_BYTES });
-    for await (const chunk of chunks) {
-      readSoFar += chunk.length;
-      yield chunk;
-    }
-  } catch (error) {
-    throw unreadable(error);
-  }
-}
 
 async function* gunzip(source: Bytes): Bytes {
   // A failure of the source reaches the reader through the destroyed last stream.
@@ -119,7 +83,17 @@ async function* unpack(source: Bytes, layers: number): Bytes {
   }
 }
 
-/** The content of a plain, gzip or bzip2 file, whatever its name. Faults are `Malformed`. */
+/** The content of plain, gzip or bzip2 bytes. Faults are `Malformed`. */
+export function unpacked(source: Bytes): Bytes {
+  return unpack(source, MAX_COMPRESSION_LAYERS);
+}
+
+/** The content of a file, whatever its name. `-` is standard input. */
 export function readBytes(file: string): Bytes {
-  return unpack(readFile(file), MAX_COMPRESSION_LAYERS);
+  return unpacked(readSource(file));
+}
+
+/** The same, for a look that leaves a pipe whole. */
+export function previewBytes(file: string): Bytes {
+  return unpacked(previewSource(file));
 }

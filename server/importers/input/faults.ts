@@ -30,6 +30,18 @@ export function at<T>(where: string, read: () => T): T {
   }
 }
 
+/** Passes `items` on, and reports malformed input as a fault at `where`. */
+export async function* faultsAt<T>(
+  where: string,
+  items: AsyncIterable<T>,
+): AsyncGenerator<T, void> {
+  try {
+    yield* items;
+  } catch (error) {
+    throw error instanceof Malformed ? fault(where, error.message, error.cure) : error;
+  }
+}
+
 /** A short piece of the input, safe to print on a terminal. */
 export function excerpt(text: string): string {
   return JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);

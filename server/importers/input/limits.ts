@@ -8,3 +8,8 @@ export function tooLong(where: string, what: string, cure: string): Error {
   const limit = String(MAX_RECORD_CHARS >> 20);
   return fault(where, `${what} is longer than the limit of ${limit} MiB`, cure);
 }
+
+/** A workbook's shared text and styles are held in memory. This bounds each, once unpacked. */
+export const MAX_WORKBOOK_PART_BYTES = 512 << 20;
+
+export const MAX_PIPED_ZIP_BYTES = 256 << 20;

@@ -94,7 +94,7 @@ export function openTable(
   separators: readonly string[],
   wanted: readonly string[],
 ): Promise<Peeked<Row>> {
-  const rows = readRows(file, detectDialect(file.head, separators, wanted));
+  const rows = file.rows ?? readRows(file, detectDialect(file.head, separators, wanted));
   const weigh = (row: Row): number =>
     Math.max(1, (row.cells.join('').length * HEAD_ROWS) / MAX_RECORD_CHARS);
   return peek(rows, HEAD_ROWS, weigh);

@@ -1,9 +1,13 @@
-import type { ImportSink } from '../types.ts';
-import { readBytes } from './bytes.ts';
+import { EXPORT_START } from '../../export/format.ts';
+import type { ImportOptions, ImportSink } from '../types.ts';
+import { readBytes, unpacked, ZIP_SIGNATURE } from './bytes.ts';
+import { listNames } from './columns.ts';
 import { decoderFor, type Decoded } from './encoding.ts';
-import { fault, Malformed, place } from './faults.ts';
+import { fault, faultsAt, Malformed, place } from './faults.ts';
 import { MAX_RECORD_CHARS, tooLong } from './limits.ts';
 import { peek } from './peek.ts';
+import { type Bytes, nameOf, previewSource, startOf } from './source.ts';
+import type { Row } from './table.ts';
 
 /** How much text the readers get for telling formats and separators apart. */
 export const HEAD_CHARS = 1 << 15;
@@ -16,6 +20,8 @@ export interface TextFile {
   head: string;
   /** The whole text, without a byte-order mark. No chunk ends within a CRLF. */
   chunks: AsyncGenerator<string, void>;
+  /** Only for a workbook's sheet, whose text is these rows with tabs. Read one or the other. */
+  rows?: AsyncGenerator<Row, void>;
 }
 
 export function countLineBreaks(text: string): number {
@@ -27,8 +33,8 @@ export function countLineBreaks(text: string): number {
   return count;
 }
 
-async function* decode(file: string, sink: ImportSink): AsyncGenerator<Decoded, void> {
-  const { head, all } = await peek(readBytes(file), 4, (chunk) => chunk.length);
+async function* decode(bytes: Bytes, sink: ImportSink): AsyncGenerator<Decoded, void> {
+  const { head, all } = await peek(bytes, 4, (chunk) => chunk.length);
   const decoder = decoderFor(Buffer.concat(head), () => {
     sink.count('files read as Windows-1252');
   });
@@ -36,12 +42,16 @@ async function* decode(file: string, sink: ImportSink): AsyncGenerator<Decoded, 
   yield decoder();
 }
 
-async function* readText(file: string, sink: ImportSink): AsyncGenerator<string, void> {
+async function* readText(
+  file: string,
+  bytes: Bytes,
+  sink: ImportSink,
+): AsyncGenerator<string, void> {
   let line = 1;
   let started = false;
   let held = '';
   try {
-    for await (const decoded of decode(file, sink)) {
+    for await (const decoded of decode(bytes, sink)) {
       let text = held + (started ? decoded.text : decoded.text.replace(/^\ufeff+/, ''));
       started ||= decoded.text !== '';
       held = text.endsWith('\r') ? '\r' : '';
@@ -67,24 +77,77 @@ function isBinary(head: string): boolean {
   return controls(firstLine) > 0 && controls(head) > head.length / 50;
 }
 
+type Opened = AsyncGenerator<TextFile, void>;
+
+async function* openText(name: string, bytes: Bytes, sink: ImportSink): Opened {
+  const source = readText(name, bytes, sink);
+  try {
+    const peeked = await peek(source, HEAD_CHARS, (chunk) => chunk.length);
+    const head = peeked.head.join('').slice(0, HEAD_CHARS);
+    if (isBinary(head)) throw fault(name, 'the file is not text', 'export the data as text');
+    if (/^\s*```/.test(head)) {
+      throw fault(place(name, 1), 'the data lies in a Markdown code fence', 'remove its lines');
+    }
+    yield { name, head, chunks: peeked.all };
+  } finally {
+    await source.return();
+  }
+}
+
+/** A workbook gives one sheet, and any other archive its only file. */
+async function* openZipped(file: string, sink: ImportSink, options: ImportOptions): Opened {
+  const { Zip } = await import('./zip.ts');
+  const { openSheet, WORKBOOK_PART } = await import('./xlsx/index.ts');
+  const zip = await Zip.open(file);
+  try {
+    const [only, other] = zip.names;
+    if (zip.has(WORKBOOK_PART)) {
+      const sheet = await openSheet(nameOf(file), zip, options, sink);
+      try {
+        yield sheet;
+      } finally {
+        await sheet.rows?.return();
+      }
+    } else if (only !== undefined && other === undefined) {
+      yield* openText(`${nameOf(file)}/${only}`, unpacked(zip.read(only)), sink);
+    } else if (zip.has('mimetype') || zip.has('[Content_Types].xml')) {
+      throw new Malformed(
+        'the file is an office document other than xlsx',
+        'save it as xlsx or CSV',
+      );
+    } else {
+      const cause = `the zip archive holds ${only === undefined ? 'no file' : listNames(zip.names)}`;
+      throw new Malformed(cause, 'unpack it and name the files to import');
+    }
+  } finally {
+    zip.close();
+  }
+}
+
 /** Opens each file in turn, and closes it however the caller leaves its turn. */
+export async function* openAnyTexts(
+  files: readonly string[],
+  sink: ImportSink,
+  options: ImportOptions = {},
+): Opened {
+  for (const file of files) {
+    const isZip = (await startOf(previewSource(file), ZIP_SIGNATURE.length)) === ZIP_SIGNATURE;
+    if (isZip) yield* faultsAt(nameOf(file), openZipped(file, sink, options));
+    else yield* openText(nameOf(file), readBytes(file), sink);
+  }
+}
+
+/** The same, for a kind's own files. `options` choose among a workbook's sheets. */
 export async function* openTexts(
   files: readonly string[],
   sink: ImportSink,
-): AsyncGenerator<TextFile, void> {
-  for (const name of files) {
-    const source = readText(name, sink);
-    try {
-      const peeked = await peek(source, HEAD_CHARS, (chunk) => chunk.length);
-      const head = peeked.head.join('').slice(0, HEAD_CHARS);
-      if (isBinary(head)) throw fault(name, 'the file is not text', 'export the data as text');
-      if (/^\s*```/.test(head)) {
-        throw fault(place(name, 1), 'the data lies in a Markdown code fence', 'remove its lines');
-      }
-      yield { name, head, chunks: peeked.all };
-    } finally {
-      await source.return();
+  options?: ImportOptions,
+): Opened {
+  for await (const file of openAnyTexts(files, sink, options)) {
+    if (EXPORT_START.test(file.head)) {
+      throw fault(file.name, 'the file is an export', 'import it on its own, and not zipped');
     }
+    yield file;
   }
 }
 

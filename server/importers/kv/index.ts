@@ -26,12 +26,12 @@ function refuseOtherKinds(file: TextFile): void {
 }
 
 export const importKv: Importer = async function* (files, options, sink) {
-  for await (const file of openTexts(files, sink)) {
+  for await (const file of openTexts(files, sink, options)) {
     // JSON Lines has no other way to write a table without records.
     if (isJsonLinesName(file.name) && isBlank(file)) continue;
     refuseBlank(file);
     refuseOtherKinds(file);
-    const read = isJson(file) ? jsonEntries : delimitedEntries;
+    const read = !file.rows && isJson(file) ? jsonEntries : delimitedEntries;
     for await (const { key, value, where } of read(file, options, sink)) {
       if (key === '') sink.count('records without a key');
       else yield { key: at(where, () => kvKeys.normalise(key, {})), value, where };
