@@ -3,6 +3,7 @@ import { wrap } from 'comlink';
 import { BlindfetchError } from '../protocol/errors.ts';
 import { slotOf } from './indexed-db.ts';
 import { IndexedKeyStore } from './indexed-keys.ts';
+import type { Explaining } from './question.ts';
 import type { ConnectOptions, Dataset, GetOptions, LookupResult } from './types.ts';
 import type {
   Notice,
@@ -92,9 +93,9 @@ export async function connect<Value = unknown>(
         link.api.open(server, dataset, { keepKeys, keepHint }),
       )),
       prepare: (call = {}) => link.call(call, (id) => link.api.prepare(id)),
-      get: async (key, call = {}) =>
+      get: async (key, call: GetOptions & Explaining = {}) =>
         (await link.call(call, (id) =>
-          link.api.get(id, key, { quick: call.quick }),
+          link.api.get(id, key, { quick: call.quick, explain: call.explain }),
         )) as LookupResult<Value>,
       getMany: async (keys, call = {}) =>
         (await link.call(call, (id) =>

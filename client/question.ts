@@ -5,6 +5,12 @@ import { Lookup } from './lookup.ts';
 import type { RemoteTable } from './table.ts';
 import type { LookupResult } from './types.ts';
 
+/** Not a part of the public SDK: the account's shape may change. */
+export interface Explaining {
+  /** Where the kind has a fuller account than the value, gives that, found or not. */
+  explain?: boolean;
+}
+
 /** The question whose answer is the value of one stored key. */
 function single(key: string): Expansion {
   return { keys: [key], combine: (values) => values.get(key) };
@@ -57,19 +63,20 @@ export class Question {
   }
 
   /** The outcome, once `done`. It touches neither the network nor the secret key. */
-  async result(): Promise<LookupResult> {
+  async result(explain = false): Promise<LookupResult> {
     const values = new Map<string, unknown>();
     for (const [i, key] of this.expansion.keys.entries()) {
       const result = await this.lookups[i]?.result();
       if (result?.found) values.set(key, result.value);
     }
-    const value = this.combine(values);
+    const value = this.combine(values, explain);
     return value === undefined ? { found: false } : { found: true, value };
   }
 
-  private combine(values: ReadonlyMap<string, unknown>): unknown {
+  private combine(values: ReadonlyMap<string, unknown>, explain: boolean): unknown {
+    const { expansion } = this;
     try {
-      return this.expansion.combine(values);
+      return explain && expansion.explain ? expansion.explain(values) : expansion.combine(values);
     } catch (error) {
       if (error instanceof BlindfetchError) throw error;
       throw new BlindfetchError(

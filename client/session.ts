@@ -4,7 +4,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import { type DatasetSummary, summarise } from '../protocol/manifest.ts';
 import { HintKeeper } from './hint-keeper.ts';
 import { Keyring, type KeyStore } from './keyring.ts';
-import { expand, Question } from './question.ts';
+import { expand, type Explaining, Question } from './question.ts';
 import { Round } from './round.ts';
 import { RemoteTable } from './table.ts';
 import type { Transport } from './transport.ts';
@@ -82,10 +82,10 @@ export class Session implements Dataset {
     return this.inTurn({}, () => this.keys.moveTo(store, this.table));
   }
 
-  async get(key: string, options: GetOptions = {}): Promise<LookupResult> {
+  async get(key: string, options: GetOptions & Explaining = {}): Promise<LookupResult> {
     const question = await this.retrieve(key, options);
     await this.idle();
-    return question.result();
+    return question.result(options.explain);
   }
 
   async getMany(keys: readonly string[], options: GetManyOptions = {}): Promise<LookupResult[]> {

@@ -1,6 +1,7 @@
 /** What passes between the page and the worker. */
 import type { DatasetSummary } from '../protocol/manifest.ts';
 import type { ErrorCode } from '../protocol/errors.ts';
+import type { Explaining } from './question.ts';
 import type { GetManyOptions, LookupCost, LookupResult, Progress } from './types.ts';
 
 /** Errors travel as values, since cloning one loses its code. */
@@ -47,7 +48,7 @@ export interface Opened {
 }
 
 /** The options of a lookup that can be cloned. */
-export type Settings = Pick<GetManyOptions, 'quick' | 'padTo'>;
+export type Settings = Pick<GetManyOptions, 'quick' | 'padTo'> & Explaining;
 
 /** `call` numbers a call, for its notices and for `abort`. */
 export interface WorkerApi {

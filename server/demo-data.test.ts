@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { fromUtf8 } from '../protocol/bytes.ts';
+import { readNode } from '../protocol/dns/node.ts';
 import { openLayout } from '../protocol/layout.ts';
 import { Encoding } from '../protocol/rows.ts';
 import { currentFile } from './store/folder.ts';
@@ -58,7 +59,13 @@ describe.each([
     for (const key of [keys[0]!, keys.at(-1)!, keysBy('length(value)').at(-1)!, ...sample]) {
       let record = store.get(key)!;
       if (record.encoding === Encoding.alias) record = store.get(fromUtf8(record.value))!;
-      expect(await dataset.get(key), key).toEqual(found(decodeStored(record)));
+      let value = decodeStored(record);
+      if (name === 'dns') {
+        const { records, chain = [] } = readNode(value);
+        if (records.length === 0) continue;
+        value = [records, ...chain].flat();
+      }
+      expect(await dataset.get(key), key).toEqual(found(value));
     }
     expect(await dataset.get(absentKey)).toEqual(ABSENT);
   });

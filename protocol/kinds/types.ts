@@ -26,7 +26,7 @@ export interface Fanout {
   /**
    * How many stored keys every `get` fetches: 1 to `LIMITS.width`. Anything else, such as the NaN
    * of a missing option, refuses the manifest. An importer sets the options, and they last as long
-   * as the layout, so a write that would need a greater width must be refused.
+   * as the layout, so a write that needs others is refused, or renews them (server/derived.ts).
    */
   width(options: KeyOptions): number;
   /** Throws `INVALID_KEY`, as `normalise` does. Equal arguments give equal keys. */
@@ -41,6 +41,8 @@ export interface Expansion {
    * found. A server chose them, so check their shape: an exception is reported as `CORRUPT`.
    */
   combine(values: ReadonlyMap<string, unknown>): unknown;
+  /** A fuller account than the value, for `get` with `explain`. */
+  explain?: (values: ReadonlyMap<string, unknown>) => unknown;
 }
 
 /** A string, or an object by column name where a table has several value columns. */

@@ -44,6 +44,8 @@ function formatValue(kind: string, value: unknown): string {
       return `${title}\n\n${text}`;
     }
     case 'dns':
+      if ((value as DnsValue).length === 0)
+        return '; The name has no records, but names below it do.';
       return (value as DnsValue)
         .map(({ name, ttl, type, data }) => [name, ttl, 'IN', type, data].join('\t'))
         .join('\n');

@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import { type Kind, keyRulesFor } from '../../protocol/kinds/index.ts';
 import type { KeyOptions } from '../../protocol/kinds/types.ts';
 import { type Manifest, parseManifest, type Source } from '../../protocol/manifest.ts';
+import { derivingEditor } from '../derived.ts';
 import type { Costs } from '../engine/addon.ts';
 import { costsOf, requireMemory, specOf } from '../engine/schemes.ts';
 import { exportImporter, isExport } from '../export/read.ts';
@@ -96,6 +97,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   const records = forecast.watch(importer(files, request, findings), store, request.scheme);
   await ingest(store, records, findings.count, beginReading(inputBytes, onStep));
   begin('Planning', onStep);
+  findings.keyOptions = derivingEditor(kind, store)?.build(findings.count) ?? findings.keyOptions;
   const indirect = resolveAliases(store, rules, findings.count);
   const plan = await planImport(store, request);
   const { scheme } = plan;

@@ -1,9 +1,11 @@
 /** Applies writes inside the store's open transaction, and works out the epoch that they make. */
 import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { keyRulesFor } from '../../protocol/kinds/index.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
 import { Encoding } from '../../protocol/rows.ts';
 import type { Receipt } from '../../protocol/writes.ts';
+import { derivingEditor } from '../derived.ts';
 import type { Engine } from '../engine/engine.ts';
 import { encodePatches } from '../engine/prepared-table.ts';
 import { specOf } from '../engine/schemes.ts';
@@ -84,7 +86,9 @@ export async function stageWrites(
   engine: Engine,
   group: RawChange[][],
 ): Promise<{ next: Epoch | undefined; receipts: Receipt[] }> {
-  const editor = new RecordEditor(store);
+  const records = new RecordEditor(store);
+  const deriving = derivingEditor(manifest.kind, store, records);
+  const editor = deriving ?? records;
   const pace = new Pace();
   const outcomes: boolean[][] = [];
   for (const changes of group) {
@@ -96,10 +100,15 @@ export async function stageWrites(
     }
     outcomes.push(existed);
   }
-  const { changed, growth } = editor;
+  const keyOptions = (await deriving?.finish()) ?? manifest.keyOptions;
+  const { changed, growth } = records;
   const epoch = manifest.epoch + Math.min(1, changed.size);
   const counts = { epoch, records: manifest.records + growth };
-  const staged = { ...manifest, ...counts, revision: randomBytes(16).toString('hex') };
+  const newId = (): string => randomBytes(16).toString('hex');
+  // Clients ask by the key options, so new ones make the layout stale.
+  const id = isDeepStrictEqual(keyOptions, manifest.keyOptions) ? manifest.layout.id : newId();
+  const layout = { ...manifest.layout, id };
+  const staged = { ...manifest, ...counts, keyOptions, layout, revision: newId() };
   const next = changed.size > 0 ? await place(store, staged, engine, changed) : undefined;
   return { next, receipts: outcomes.map((existed) => ({ ...counts, existed })) };
 }

@@ -2,16 +2,11 @@
 import * as z from 'zod/mini';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { isKind, type Kind } from '../../protocol/kinds/index.ts';
-import type {
-  BitcoinValue,
-  DnsValue,
-  KvValue,
-  WikipediaValue,
-} from '../../protocol/kinds/types.ts';
+import type { BitcoinValue, KvValue, WikipediaValue } from '../../protocol/kinds/types.ts';
+import { writtenRecords } from '../dns/written.ts';
 import { membersOf, plainText, syntaxError } from '../importers/input/json-text.ts';
 
 const MAX_SATOSHIS = 21_000_000n * 100_000_000n;
-const DEFAULT_TTL = 3600;
 
 export function invalidValue(message: string): BlindfetchError {
   return new BlindfetchError('INVALID_VALUE', message);
@@ -44,32 +39,6 @@ function readArticle(json: string, key: string): WikipediaValue {
   return { title: article.title ?? key, text: article.text };
 }
 
-const recordsSchema = z
-  .array(
-    z.object({
-      name: z.optional(z.string().check(z.minLength(1))),
-      type: z.string().check(z.regex(/^[a-z][a-z0-9-]{0,15}$/i)),
-      ttl: z.optional(z.int().check(z.gte(0), z.lt(2 ** 31))),
-      data: z.string().check(z.minLength(1)),
-    }),
-  )
-  .check(z.minLength(1));
-
-function readRecords(json: string, key: string): DnsValue {
-  const records = recordsSchema.safeParse([JSON.parse(unquote(json))].flat()).data;
-  if (!records) {
-    throw invalidValue(
-      'A DNS value is a list of records, as in [{"type": "A", "ttl": 300, "data": "192.0.2.1"}].',
-    );
-  }
-  return records.map(({ name = key, type, ttl = DEFAULT_TTL, data }) => ({
-    name: name.toLowerCase().replace(/\.?$/, '.'),
-    type: type.toUpperCase(),
-    ttl,
-    data,
-  }));
-}
-
 function readBalance(json: string): BitcoinValue {
   const object = unquote(json);
   const amount = object.startsWith('{') ? new Map(membersOf(object)).get('satoshis') : undefined;
@@ -85,7 +54,7 @@ function readBalance(json: string): BitcoinValue {
 const READERS: Record<Kind, (json: string, key: string) => unknown> = {
   kv: readKv,
   wikipedia: readArticle,
-  dns: readRecords,
+  dns: (json, key) => writtenRecords(JSON.parse(unquote(json)), key),
   bitcoin: readBalance,
 };
 

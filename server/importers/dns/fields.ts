@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6, SocketAddress } from 'node:net';
-import { formatName, parseName } from '../../../protocol/kinds/dns.ts';
+import { formatName, parseName } from '../../../protocol/dns/names.ts';
 import { excerpt, Malformed } from '../input/faults.ts';
 import { recordType, type RecordType } from './record-types.ts';
 import { unquote } from './statements.ts';
@@ -98,7 +98,8 @@ export function quoteOctets(octets: string): string {
   return `"${escaped}"`;
 }
 
-function octetsOf(token: string): string {
+/** The octets of a string, one to a character. */
+export function octetsOf(token: string): string {
   return Buffer.from(unquote(token))
     .toString('latin1')
     .replace(/\\(\d{1,3}|.)/gs, (escape, rest: string) => {

@@ -56,7 +56,7 @@ it.each([
     'A 13 2 3600 19700102000000 19700101000000 9 shop.test. AAAABB==',
   ],
   ['NSEC next txt TYPE1 TYPE65280', 'next.shop.test. A TXT TYPE65280'],
-  ['NSEC3 1 0 0 - 0p9m A', '1 0 0 - 0P9M A'],
+  ['NSEC3 1 0 0 - 0p9mhave A', '1 0 0 - 0P9MHAVE A'],
   ['TYPE65280 \\# 3 ab cdef', '\\# 3 ABCDEF'],
   ['TYPE1 \\# 4 c0000209', '192.0.2.9'],
   ['MX \\# 5 000a016100', '10 a.'],
@@ -74,19 +74,6 @@ it('expands $GENERATE', async () => {
   ]);
 });
 
-it('appends the records that a CNAME leads to, and stops at loops', async () => {
-  const text = 'a CNAME B\nb CNAME c\nc A 192.0.2.3\nx CNAME y\ny CNAME x\nout CNAME far.test.';
-  const zone = await run('dns', [save(PREAMBLE + text)]);
-  expect(lines(zone, 'a.shop.test')).toEqual([
-    'a.shop.test. 90 CNAME B.shop.test.',
-    'b.shop.test. 90 CNAME c.shop.test.',
-    'c.shop.test. 90 A 192.0.2.3',
-  ]);
-  expect(lines(zone, 'x.shop.test')).toHaveLength(2);
-  expect(lines(zone, 'out.shop.test')).toHaveLength(1);
-  expect(zone.counts).toEqual({ 'CNAME chains that loop or are too long': 2 });
-});
-
 it.each([
   ['a A 192.0.2.256', 'not an IPv4 address'],
   ['a MX 10', 'ends too soon'],
@@ -100,6 +87,8 @@ it.each([
   ['a\x1b A 192.0.2.1', 'control character'],
   ['a A \\# 3 000000', 'does not fit'],
   [' A 192.0.2.1', 'no owner'],
+  ['a LOC 91 N 4 E 0m', 'a place on Earth'],
+  ['a HTTPS 1 . colour=red', 'not a service parameter'],
   ['$INCLUDE other.zone', 'name the included file'],
   ['$GENERATE 9-1 a$ A 192.0.2.$', 'rising range'],
 ])('refuses faulty record %#', async (text, cause) => {

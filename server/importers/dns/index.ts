@@ -1,11 +1,9 @@
 import Database from 'better-sqlite3';
-import { keyOfName } from '../../../protocol/kinds/dns.ts';
-import type { DnsRecord, DnsValue } from '../../../protocol/kinds/types.ts';
+import { keyOfName } from '../../../protocol/dns/names.ts';
+import type { DnsRecord } from '../../../protocol/kinds/types.ts';
 import { openTexts, refuseBlank } from '../input/text.ts';
-import type { Importer, ImportSink } from '../types.ts';
+import type { Importer } from '../types.ts';
 import { readZone } from './zone.ts';
-
-const MAX_CNAME_LINKS = 16;
 
 /** Names within the data of these types compare without case. */
 const CASELESS_DATA = new Set(['NS', 'CNAME', 'DNAME', 'PTR', 'MX', 'SRV', 'SOA']);
@@ -16,27 +14,6 @@ const SCHEMA = `
     UNIQUE (name, type, identity)
   );
   BEGIN`;
-
-/** A name's records, then those of each name that its CNAME leads to, as a resolver returns them. */
-function withTargets(
-  name: string,
-  recordsOf: (name: string) => DnsRecord[],
-  sink: ImportSink,
-): DnsValue {
-  let value: DnsValue = [];
-  const seen = new Set<string>();
-  for (let next: string | undefined = name; next !== undefined;) {
-    if (seen.has(next) || seen.size > MAX_CNAME_LINKS) {
-      sink.count('CNAME chains that loop or are too long');
-      break;
-    }
-    seen.add(next);
-    const records = recordsOf(next);
-    value = value.concat(records);
-    next = records.find(({ type }) => type === 'CNAME')?.data.toLowerCase();
-  }
-  return value;
-}
 
 /** A name's records may lie anywhere in any of the files, so they are gathered on disk first. */
 export const importDns: Importer = async function* (files, options, sink) {
@@ -61,8 +38,7 @@ export const importDns: Importer = async function* (files, options, sink) {
       'SELECT name, place, min(rowid) AS first FROM records GROUP BY name ORDER BY first',
     );
     for (const { name, place } of owners.iterate()) {
-      const value = withTargets(name, (owner) => select.all(owner), sink);
-      yield { key: keyOfName(name), value, where: place };
+      yield { key: keyOfName(name), value: select.all(name), where: place };
     }
   } finally {
     store.close();

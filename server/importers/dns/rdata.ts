@@ -3,9 +3,11 @@ import * as spell from './fields.ts';
 import { decodeFields, genericOctets } from './generic.ts';
 import type { Field, RecordType } from './record-types.ts';
 import { unquote } from './statements.ts';
+import { encodeData } from './wire.ts';
+import { SERVICE_KEYS } from './wire-rare.ts';
 
-/** The parameters of SVCB and HTTPS records, in the order of their codes (RFC 9460). */
-const PARAMETERS = ['mandatory', 'alpn', 'no-default-alpn', 'port', 'ipv4hint', 'ech', 'ipv6hint'];
+/** These fields are kept much as written, and only encoding them checks them. */
+const LOOSE: readonly Field[] = ['word', 'words', 'upper', 'parameters', 'time'];
 
 function typeList(tokens: readonly string[]): string[] {
   const types = tokens.map(spell.knownType).sort((a, b) => a.code - b.code);
@@ -15,11 +17,12 @@ function typeList(tokens: readonly string[]): string[] {
 function serviceParameters(tokens: readonly string[]): string[] {
   const parameters = tokens.map((token) => {
     const [, key = '', value] = /^([^=]*)(?:=(.*))?$/s.exec(token) ?? [];
-    const known = PARAMETERS.indexOf(key);
-    const order = known >= 0 ? known : Number(/^key(\d+)$/.exec(key)?.[1] ?? PARAMETERS.length);
+    const known = SERVICE_KEYS.indexOf(key);
+    const order = known >= 0 ? known : Number(/^key(\d+)$/.exec(key)?.[1] ?? SERVICE_KEYS.length);
     if (value === undefined) return { order, text: key };
     const bare = unquote(value);
-    if (key === 'alpn' || known < 0) return { order, text: `${key}="${bare}"` };
+    if (key === 'alpn' || key === 'dohpath' || known < 0)
+      return { order, text: `${key}="${bare}"` };
     const spelled = key === 'ipv6hint' ? bare.split(',').map(spell.ipv6).join(',') : bare;
     return { order, text: `${key}=${spelled}` };
   });
@@ -89,5 +92,7 @@ export function formatData(
       'remove it, or start a comment with a semicolon',
     );
   }
-  return data.join(' ');
+  const text = data.join(' ');
+  if (type.fields.some((field) => LOOSE.includes(field))) encodeData(type, text);
+  return text;
 }

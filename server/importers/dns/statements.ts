@@ -1,4 +1,4 @@
-import { fault, place } from '../input/faults.ts';
+import { fault, Malformed, place } from '../input/faults.ts';
 import { MAX_RECORD_CHARS, tooLong } from '../input/limits.ts';
 import { readLines, type TextFile } from '../input/text.ts';
 
@@ -24,6 +24,15 @@ const TOKEN = new RegExp(String.raw`;.*|[()]|${QUOTED}|${BARE}(?:(?<==)${QUOTED}
 
 export function unquote(token: string): string {
   return token.startsWith('"') ? token.slice(1, -1) : token;
+}
+
+/** The tokens of one record's data, outside a file. */
+export function tokensOf(data: string): string[] {
+  const tokens = data.match(TOKEN) ?? [];
+  if (tokens.some((token) => token === '"' || token === '\\' || token.startsWith(';'))) {
+    throw new Malformed('the data has a stray quote, backslash or semicolon', 'escape it');
+  }
+  return tokens.filter((token) => token !== '(' && token !== ')');
 }
 
 export async function* readStatements(file: TextFile): AsyncGenerator<Statement, void> {

@@ -1,4 +1,4 @@
-import { formatName, parseName } from '../../../protocol/kinds/dns.ts';
+import { formatName, parseName } from '../../../protocol/dns/names.ts';
 import type { DnsRecord } from '../../../protocol/kinds/types.ts';
 import { at, excerpt, fault, Malformed } from '../input/faults.ts';
 import type { TextFile } from '../input/text.ts';
