@@ -1,8 +1,11 @@
 /** Writes, for the holder of a server's token. They are not private. */
 import { BlindfetchError } from '../protocol/errors.ts';
-import { type Change, isToken, type Receipt, receiptSchema } from '../protocol/writes.ts';
+import { type Change, type Receipt, receiptSchema } from '../protocol/writes.ts';
 import { apiUrl, datasetsUrl, requestJson } from './http.ts';
+import { authorisation } from './request.ts';
 import type { ConnectOptions } from './types.ts';
+
+type WriteOptions = Pick<ConnectOptions, 'signal' | 'patienceMs'>;
 
 export class Admin {
   private readonly server: string | URL;
@@ -11,21 +14,25 @@ export class Admin {
   /** Sends nothing. In a browser, `server` may be relative to the page. */
   constructor(server: string | URL, token: string) {
     this.server = server;
-    this.#token = token.trim();
+    this.#token = token;
   }
 
   /** Rejects with `UNAUTHORIZED` for a wrong token, and `READ_ONLY` where the server has none. */
-  async check({ signal }: ConnectOptions = {}): Promise<void> {
+  async check({ signal, patienceMs }: WriteOptions = {}): Promise<void> {
     const url = apiUrl(this.server, 'admin');
-    const answer = await requestJson(url, { headers: this.headers(), signal });
+    const answer = await requestJson(url, {
+      headers: authorisation(this.#token),
+      signal,
+      patienceMs,
+    });
     if ((Object(answer) as { status?: unknown }).status !== 'authorised') throw foreign(url);
   }
 
-  put(dataset: string, key: string, value: unknown, options?: ConnectOptions): Promise<Receipt> {
+  put(dataset: string, key: string, value: unknown, options?: WriteOptions): Promise<Receipt> {
     return this.write(dataset, [{ key, value }], options);
   }
 
-  delete(dataset: string, key: string, options?: ConnectOptions): Promise<Receipt> {
+  delete(dataset: string, key: string, options?: WriteOptions): Promise<Receipt> {
     return this.write(dataset, [{ key, delete: true }], options);
   }
 
@@ -33,21 +40,15 @@ export class Admin {
   async write(
     dataset: string,
     changes: readonly Change[],
-    { signal }: ConnectOptions = {},
+    { signal, patienceMs }: WriteOptions = {},
   ): Promise<Receipt> {
     const url = datasetsUrl(this.server, dataset, 'records');
-    const headers = { ...this.headers(), 'Content-Type': 'application/json' };
+    const headers = { ...authorisation(this.#token), 'Content-Type': 'application/json' };
     const body = JSON.stringify({ changes });
-    const answer = await requestJson(url, { method: 'POST', headers, body, signal });
+    const answer = await requestJson(url, { method: 'POST', headers, body, signal, patienceMs });
     const receipt = receiptSchema.safeParse(answer).data;
     if (!receipt) throw foreign(url);
     return receipt;
-  }
-
-  private headers(): Record<string, string> {
-    // The platform's own error for a bad header quotes it.
-    if (isToken(this.#token)) return { Authorization: `Bearer ${this.#token}` };
-    throw new BlindfetchError('UNAUTHORIZED', 'A token is one line of printable ASCII.');
   }
 }
 

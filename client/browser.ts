@@ -83,14 +83,14 @@ class WorkerLink {
 export async function connect<Value = unknown>(
   url: string | URL,
   dataset: string,
-  { signal, keepKeys, keepHint }: ConnectOptions & StorageOptions = {},
+  { signal, keepKeys, keepHint, token, patienceMs }: ConnectOptions & StorageOptions = {},
 ): Promise<BrowserDataset<Value>> {
   const server = new URL(url, location.href).href;
   const link = new WorkerLink();
   try {
     return {
       ...(await link.call({ signal }, () =>
-        link.api.open(server, dataset, { keepKeys, keepHint }),
+        link.api.open(server, dataset, { keepKeys, keepHint, token, patienceMs }),
       )),
       prepare: (call = {}) => link.call(call, (id) => link.api.prepare(id)),
       get: async (key, call: GetOptions & Explaining = {}) =>

@@ -13,7 +13,7 @@ export async function connect<Value = unknown>(
   dataset: string,
   options: ConnectOptions = {},
 ): Promise<Dataset<Value>> {
-  const transport = httpTransport(url, dataset);
+  const transport = httpTransport(url, dataset, options);
   const session = await Session.open(loadModule(), transport, {
     signal: options.signal,
     hintStore: cachedHints(url, dataset),

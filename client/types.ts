@@ -26,7 +26,15 @@ export interface CallOptions {
   onProgress?: (progress: Progress) => void;
 }
 
-export interface ConnectOptions {
+/** How a server is reached. */
+export interface Access {
+  /** For a server that has read tokens. It tells the server who asks, though never what. */
+  token?: string;
+  /** How long each request waits, in all, where a busy server says when to return: 30 s by default. */
+  patienceMs?: number;
+}
+
+export interface ConnectOptions extends Access {
   signal?: AbortSignal;
 }
 

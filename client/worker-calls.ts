@@ -2,7 +2,7 @@
 import type { DatasetSummary } from '../protocol/manifest.ts';
 import type { ErrorCode } from '../protocol/errors.ts';
 import type { Explaining } from './question.ts';
-import type { GetManyOptions, LookupCost, LookupResult, Progress } from './types.ts';
+import type { Access, GetManyOptions, LookupCost, LookupResult, Progress } from './types.ts';
 
 /** Errors travel as values, since cloning one loses its code. */
 export type Outcome<T> = { value: T } | { code: ErrorCode; message: string };
@@ -52,7 +52,7 @@ export type Settings = Pick<GetManyOptions, 'quick' | 'padTo'> & Explaining;
 
 /** `call` numbers a call, for its notices and for `abort`. */
 export interface WorkerApi {
-  open(url: string, dataset: string, storage: StorageOptions): Promise<Outcome<Opened>>;
+  open(url: string, dataset: string, options: StorageOptions & Access): Promise<Outcome<Opened>>;
   prepare(call: number): Promise<Outcome<void>>;
   get(call: number, key: string, settings: Settings): Promise<Outcome<LookupResult>>;
   getMany(

@@ -6,6 +6,7 @@ import { IndexedKeyStore } from './indexed-keys.ts';
 import { Session } from './session.ts';
 import { RemoteTable } from './table.ts';
 import type { Transport } from './transport.ts';
+import type { Access } from './types.ts';
 import { uploadWithProgress } from './upload-browser.ts';
 import type { SentQuery, Setup, StorageOptions } from './worker-calls.ts';
 
@@ -46,14 +47,14 @@ export class WorkerConnection {
     loading: Promise<WebAssembly.Module>,
     url: string,
     dataset: string,
-    { keepKeys = false, keepHint = true }: StorageOptions,
+    { keepKeys = false, keepHint = true, ...access }: StorageOptions & Access,
   ): Promise<WorkerConnection> {
     const slot = slotOf(url, dataset);
     const stores = {
       keyStore: keepKeys ? new IndexedKeyStore(slot) : undefined,
       hintStore: keepHint ? new IndexedHintStore(slot) : undefined,
     };
-    const http = httpTransport(url, dataset, uploadWithProgress);
+    const http = httpTransport(url, dataset, { ...access, upload: uploadWithProgress });
     let first: Promise<unknown> | undefined;
     const transport: Transport = {
       ...http,

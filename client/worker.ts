@@ -1,7 +1,7 @@
 /** The browser's worker: one connection, with all of its cryptography and its requests. */
 import { expose } from 'comlink';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
-import { exchange } from './http.ts';
+import { exchange } from './request.ts';
 import type { GetOptions } from './types.ts';
 import type { Notice, Outcome, WorkerApi } from './worker-calls.ts';
 import { WorkerConnection } from './worker-connection.ts';
@@ -53,9 +53,9 @@ function run<T>(
 }
 
 const api: WorkerApi = {
-  open: (url, dataset, storage) =>
+  open: (url, dataset, options) =>
     outcomeOf(async () => {
-      connection = await WorkerConnection.open(loadModule(), url, dataset, storage);
+      connection = await WorkerConnection.open(loadModule(), url, dataset, options);
       return { info: connection.session.info, setup: connection.setup };
     }),
   prepare: (call) => run(call, ({ session }, options) => session.prepare(options)),

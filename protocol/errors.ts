@@ -19,6 +19,7 @@ const ERROR_CODES = [
   'UNAUTHORIZED',
   'READ_ONLY',
   'STORE_FULL',
+  'RATE_LIMITED',
   'OVERLOADED',
   'INTERNAL',
   // Findings of the client.

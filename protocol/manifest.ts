@@ -43,7 +43,7 @@ const layoutSchema = z.object({
   separators: z.optional(z.string()),
 });
 
-const manifestSchema = z.object({
+export const manifestSchema = z.object({
   ...summaryFields,
   keyOptions: z.record(z.string(), text),
   parameters: z.record(z.string().check(z.regex(/^[A-Za-z0-9]{1,40}$/)), whole(0, 2 ** 53 - 1)),
@@ -55,7 +55,7 @@ const manifestSchema = z.object({
 });
 
 const summarySchema = z.object(summaryFields);
-const listSchema = z.object({ datasets: z.array(summarySchema) });
+export const listSchema = z.object({ datasets: z.array(summarySchema) });
 
 export type Source = z.infer<typeof sourceSchema>;
 export type DatasetSummary = z.infer<typeof summarySchema>;

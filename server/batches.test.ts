@@ -8,16 +8,9 @@ import { idOf } from '../protocol/messages.ts';
 import { Batcher } from './engine/batcher.ts';
 import { Engine } from './engine/engine.ts';
 import { PreparedTable } from './engine/prepared-table.ts';
+import { occupy } from './test/engine.ts';
 import { numbered } from './test/random.ts';
 import { found, Site } from './test/site.ts';
-
-/** Keeps the engine busy until the result is called. */
-function occupy(engine: Engine): () => void {
-  let free!: () => void;
-  const freed = new Promise<void>((resolve) => (free = resolve));
-  void engine.inTurnAlways(() => freed);
-  return free;
-}
 
 function recording() {
   const engine = new Engine(1);

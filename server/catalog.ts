@@ -20,6 +20,10 @@ export class Catalog {
     return datasetNames(this.around.data).filter((name) => !this.keepers.get(name)?.live);
   }
 
+  serves(name: string): boolean {
+    return this.keepers.get(name)?.live !== undefined;
+  }
+
   list(): LiveDataset[] {
     return [...this.keepers.keys()].sort().flatMap((name) => this.keepers.get(name)?.live ?? []);
   }

@@ -8,6 +8,7 @@ import type { Engine } from './engine/engine.ts';
 import type { KeyCache } from './engine/key-cache.ts';
 import { type Epoch, epochOf, prepareEpoch, type WholeEpoch } from './epoch.ts';
 import { LiveDataset } from './live-dataset.ts';
+import type { Log, LogFields } from './log.ts';
 import { writeFault } from './store/faults.ts';
 import { currentFile } from './store/folder.ts';
 import { LOCK_RETRY_MS, Store } from './store/store.ts';
@@ -15,8 +16,6 @@ import { loadTable, saveTable } from './store/table-cache.ts';
 import type { RawChange } from './writes/changes.ts';
 import { WriteQueue } from './writes/queue.ts';
 import { stageWrites } from './writes/stage.ts';
-
-export type Log = (line: string) => void;
 
 export interface Surroundings {
   data: string;
@@ -82,8 +81,12 @@ export class Keeper {
   }
 
   private readonly warn = (line: string): void => {
-    this.around.log(`${this.name}: ${line}`);
+    this.log(line, { level: 'warn' });
   };
+
+  private log(line: string, fields?: LogFields): void {
+    this.around.log(`${this.name}: ${line}`, { dataset: this.name, ...fields });
+  }
 
   private async cache(store: Store, { manifest, table }: WholeEpoch): Promise<void> {
     await saveTable(store.db.name, manifest, table, this.warn);
@@ -142,12 +145,12 @@ export class Keeper {
       store?.close();
       this.failed = { identity, until: performance.now() + RETRY_LOAD_MS };
       const outcome = this.live ? 'the old epoch keeps serving' : 'not served';
-      this.around.log(`${this.name}: ${outcome}. ${messageOf(error)}`);
+      this.log(`${outcome}. ${messageOf(error)}`, { level: 'error' });
     }
   }
 
   private async load(store: Store): Promise<void> {
-    const { engine, keyCache, log } = this.around;
+    const { engine, keyCache } = this.around;
     // The folder may have been renamed.
     const manifest = { ...store.manifest, name: this.name };
     const table = await loadTable(store.db.name, manifest, engine, this.warn);
@@ -157,8 +160,10 @@ export class Keeper {
     else if (!this.store) await this.cache(store, epoch);
     if (this.live) await this.live.advance(epoch);
     else this.live = new LiveDataset(epoch, engine, keyCache);
-    log(
-      `${this.name}: epoch ${manifest.epoch}, ${manifest.records} records, ${table ? 'from the cache' : 'prepared'}`,
+    const { records } = manifest;
+    this.log(
+      `epoch ${manifest.epoch}, ${records} records, ${table ? 'from the cache' : 'prepared'}`,
+      { epoch: manifest.epoch, records },
     );
   }
 
@@ -184,7 +189,7 @@ export class Keeper {
   }
 
   private async commit(group: RawChange[][]): Promise<Receipt[]> {
-    const { engine, log } = this.around;
+    const { engine } = this.around;
     const { store, live } = await this.lock();
     let next: Epoch | undefined;
     let receipts: Receipt[];
@@ -204,12 +209,12 @@ export class Keeper {
       await live.advance(next);
     } catch (error) {
       // The write is durable, so it becomes visible by way of a new table.
-      log(`${this.name}: the table could not be patched. ${messageOf(error)}`);
+      this.warn(`the table could not be patched. ${messageOf(error)}`);
       this.drop();
       await this.follow();
     }
     const { rows, rowBytes } = next.manifest.layout;
-    if ('table' in next) log(`${this.name}: rebuilt as ${rows} rows of ${rowBytes} bytes`);
+    if ('table' in next) this.log(`rebuilt as ${rows} rows of ${rowBytes} bytes`);
     return receipts;
   }
 }

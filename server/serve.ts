@@ -1,28 +1,28 @@
+/** The service on a socket of its own. */
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import express, { type Express } from 'express';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
-import { isToken } from '../protocol/writes.ts';
-import { Catalog } from './catalog.ts';
-import { Engine } from './engine/engine.ts';
-import { KeyCache } from './engine/key-cache.ts';
-import { createApp } from './http/app.ts';
-import type { Log } from './keeper.ts';
+import type { Catalog } from './catalog.ts';
+import type { Engine } from './engine/engine.ts';
+import type { KeyCache } from './engine/key-cache.ts';
+import { HTTP_LIMITS } from './http/limits.ts';
+import { notFound, sendProblem } from './http/problems.ts';
+import { siteRouter } from './http/site.ts';
+import { createTlsServer, type TlsFiles } from './http/tls.ts';
+import type { Log } from './log.ts';
+import type { ServiceOptions } from './options.ts';
+import { Service } from './service.ts';
 
-const WATCH_EVERY_MS = 500;
-const CLOSE_GRACE_MS = 5000;
-
-export interface ServeOptions {
-  data: string;
+export interface ServeOptions extends ServiceOptions {
   port: number;
   host: string;
-  threads?: number;
-  keyCacheBytes?: number;
-  /** Without one, the server is read-only. */
-  adminToken?: string;
-  /** Origins whose pages may call the API, or `*`. */
-  cors?: string[];
+  tls?: TlsFiles;
+  /** The reverse proxies in front of the server. Only their `X-Forwarded-For` is believed. */
+  proxies?: number;
+  /** How long running requests have to finish, once the server closes. */
+  graceMs?: number;
   log: Log;
 }
 
@@ -31,48 +31,46 @@ export interface RunningServer {
   engine: Engine;
   catalog: Catalog;
   keyCache: KeyCache;
+  /** Reads the TLS files again. Where they are bad, it logs that and keeps the old ones. */
+  reloadTls?: () => void;
   /** Lets running requests finish, then frees the tables. */
   close(): Promise<void>;
 }
 
-/** Resolves once every dataset is prepared and the port is open. */
-export async function serve(options: ServeOptions): Promise<RunningServer> {
-  const { data, port, host, adminToken, log } = options;
-  if (statSync(data, { throwIfNoEntry: false })?.isDirectory() === false) {
-    throw new BlindfetchError('INVALID_ARGUMENT', `${data} is a file; --data takes a folder.`);
-  }
-  if (adminToken !== undefined && !isToken(adminToken)) {
-    throw new BlindfetchError('INVALID_ARGUMENT', 'The token must be one line of printable ASCII.');
-  }
-  const engine = new Engine(options.threads);
-  const keyCache = new KeyCache(options.keyCacheBytes);
-  const catalog = new Catalog({ data, engine, keyCache, log });
-  const app = createApp(catalog, log, adminToken, options.cors);
-  await catalog.refresh();
+function createApp(service: Service, options: ServeOptions): Express {
+  return express()
+    .set('etag', false)
+    .set('trust proxy', options.proxies ?? 0)
+    .use(siteRouter(service, { web: true, ...options }), notFound, sendProblem(options.log));
+}
 
-  const server = createServer(app);
-  // Longer than a client's own idle limit, so that a query never meets a closing connection.
+async function listen(server: Server, { port, host }: ServeOptions): Promise<number> {
+  // Longer than a client's or a proxy's idle limit, so that no query meets a closing connection.
   server.keepAliveTimeout = 65_000;
+  server.headersTimeout = HTTP_LIMITS.silenceMs;
+  server.requestTimeout = HTTP_LIMITS.requestMs;
   try {
     await once(server.listen(port, host), 'listening');
+    return (server.address() as AddressInfo).port;
   } catch (error) {
-    await catalog.close();
     throw new BlindfetchError(
       'INVALID_ARGUMENT',
       `Cannot listen on ${host}, port ${port} (${messageOf(error)}). Choose another port or host.`,
     );
   }
-  const watch = setInterval(() => {
-    catalog.refresh().catch((error: unknown) => {
-      log(`Cannot read ${data}: ${messageOf(error)}`);
-    });
-  }, WATCH_EVERY_MS);
+}
 
-  async function close(): Promise<void> {
-    clearInterval(watch);
+/** Returns what stops the server listening, and ends each connection once it is idle or late. */
+function drainerOf(server: Server, graceMs: number): () => Promise<void> {
+  // `closeAllConnections` misses a socket whose TLS handshake is under way.
+  const sockets = new Set<{ destroy(): void }>();
+  server.on('connection', (socket) => {
+    sockets.add(socket.once('close', () => sockets.delete(socket)));
+  });
+  return async () => {
     const force = setTimeout(() => {
-      server.closeAllConnections();
-    }, CLOSE_GRACE_MS);
+      for (const socket of sockets) socket.destroy();
+    }, graceMs);
     // A connection whose last request ends after `close` would otherwise idle until it is forced.
     const sweep = setInterval(() => {
       server.closeIdleConnections();
@@ -80,11 +78,28 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
     await once(server.close(), 'close');
     clearTimeout(force);
     clearInterval(sweep);
-    await catalog.close();
-  }
+  };
+}
+
+/** Resolves once every dataset is prepared. The port opens first, and answers health checks. */
+export async function serve(options: ServeOptions): Promise<RunningServer> {
+  const { host, tls, log, graceMs = HTTP_LIMITS.graceMs } = options;
+  const service = new Service(options, log);
+  const app = createApp(service, options);
+  const secure = tls && createTlsServer(tls, app, log);
+  const server = secure?.server ?? createServer(app);
+  const drain = drainerOf(server, graceMs);
+  const port = await listen(server, options);
 
   let closing: Promise<void> | undefined;
-  const address = server.address() as AddressInfo;
-  const url = `http://${host.includes(':') ? `[${host}]` : host}:${address.port}`;
-  return { url, engine, catalog, keyCache, close: () => (closing ??= close()) };
+  const close = (): Promise<void> => (closing ??= service.stop(drain));
+  try {
+    await service.start();
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  const url = `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${port}`;
+  const { engine, catalog, keyCache } = service;
+  return { url, engine, catalog, keyCache, reloadTls: secure?.reload, close };
 }

@@ -40,6 +40,7 @@ export function explain(error: unknown): Failure {
         detail,
         invitesRetry: true,
       };
+    case 'RATE_LIMITED':
     case 'OVERLOADED':
       return { title: 'The server is busy', advice: 'Give it a moment.', invitesRetry: true };
     case 'DATASET_UNKNOWN':

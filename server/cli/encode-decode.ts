@@ -18,7 +18,7 @@ import {
   saveRound,
   writeBytes,
 } from './carried-lookup.ts';
-import { jsonOption, quickOption } from './options.ts';
+import { access, jsonOption, quickOption } from './options.ts';
 import { print, reportLookup } from './output.ts';
 
 interface Flags {
@@ -42,8 +42,10 @@ function printNextSteps({ url, dataset }: CarriedLookup, flags: Flags, withKeys:
     print(JSON.stringify({ keys, query, reply }));
     return;
   }
+  // The shell fills the token in, so that it is never printed.
+  const header = access().token ? ' -H "Authorization: Bearer ${BLINDFETCH_READ_TOKEN%%,*}"' : '';
   const curl = (to: typeof query): string =>
-    `curl -sS --data-binary @${quoted(to.file)} ${quoted(to.url)}`;
+    `curl -sS${header} --data-binary @${quoted(to.file)} ${quoted(to.url)}`;
   if (keys) print(curl(keys));
   print(`${curl(query)} -o ${quoted(reply)}`);
   print(`npx blindfetch decode --dir ${quoted(flags.dir)}`);
@@ -53,7 +55,7 @@ function printNextSteps({ url, dataset }: CarriedLookup, flags: Flags, withKeys:
 const folderHints = ({ dir }: Flags): HintStore => hintFile(join(dir, FILES.hint));
 
 async function encode(url: string, dataset: string, input: string, flags: Flags): Promise<void> {
-  const transport = httpTransport(url, dataset);
+  const transport = httpTransport(url, dataset, access());
   const table = await RemoteTable.open(await loadModule(), await transport.manifest());
   const question = Question.start(table, input, flags.quick);
   const upload = await table.makeKeys();
@@ -83,7 +85,7 @@ async function readyHint(
   epoch: number,
   flags: Flags,
 ): Promise<void> {
-  const hints = new HintKeeper(httpTransport(url, dataset), folderHints(flags));
+  const hints = new HintKeeper(httpTransport(url, dataset, access()), folderHints(flags));
   try {
     await hints.ready(table, {});
     await hints.reach(table, epoch);

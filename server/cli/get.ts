@@ -5,7 +5,7 @@ import { loadModule } from '../../client/load-node.ts';
 import type { Question } from '../../client/question.ts';
 import { Session } from '../../client/session.ts';
 import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
-import { jsonOption, quickOption } from './options.ts';
+import { access, jsonOption, quickOption } from './options.ts';
 import { reportError, reportLookup } from './output.ts';
 
 interface Flags {
@@ -30,7 +30,7 @@ function checkKeys(session: Session, keys: string[]): void {
 
 async function get(url: string, dataset: string, keys: string[], flags: Flags): Promise<void> {
   const { json = false, quick } = flags;
-  const transport = httpTransport(url, dataset);
+  const transport = httpTransport(url, dataset, access());
   const session = await Session.open(loadModule(), transport, {
     hintStore: cachedHints(url, dataset),
   });

@@ -1,5 +1,6 @@
 /** Flags that several commands share. */
 import { InvalidArgumentError, Option } from 'commander';
+import { BlindfetchError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { DEFAULT_OBJECTIVE, OBJECTIVES } from '../plan/prediction.ts';
 
@@ -16,6 +17,21 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
 export function adminToken(): string | undefined {
   const token = process.env.BLINDFETCH_ADMIN_TOKEN?.trim();
   return token === '' ? undefined : token;
+}
+
+/** Separated by commas. Set but empty is an error, since that would leave a server open. */
+export function readTokens(): string[] | undefined {
+  const tokens = process.env.BLINDFETCH_READ_TOKEN?.split(',').map((token) => token.trim());
+  if (!tokens?.includes('')) return tokens;
+  throw new BlindfetchError(
+    'INVALID_ARGUMENT',
+    'BLINDFETCH_READ_TOKEN holds an empty token. Fill it in, or unset the variable.',
+  );
+}
+
+/** How a command that looks keys up reaches a server. */
+export function access(): { token: string | undefined } {
+  return { token: readTokens()?.[0] };
 }
 
 export const dataOption = (): Option =>

@@ -2,16 +2,20 @@ import { availableParallelism } from 'node:os';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { type Handle, native } from './addon.ts';
 
-const MAX_WAITING = 256;
+export const DEFAULT_MAX_WAITING = 256;
 
 /** The threads that answer queries, and the queue for them. Each answer gets all of the threads. */
 export class Engine {
   readonly threads: number;
   readonly pool: Handle<'pool'>;
+  readonly maxWaiting: number;
+  waiting = 0;
+  /** The time of all the turns that have ended. */
+  busyMs = 0;
   private queue: Promise<unknown> = Promise.resolve();
-  private waiting = 0;
 
-  constructor(threads = availableParallelism()) {
+  constructor(threads = availableParallelism(), maxWaiting = DEFAULT_MAX_WAITING) {
+    this.maxWaiting = maxWaiting;
     this.threads = threads;
     this.pool = native((addon) => addon.createPool(threads));
   }
@@ -21,7 +25,7 @@ export class Engine {
   }
 
   requireRoom(): void {
-    if (this.waiting < MAX_WAITING) return;
+    if (this.waiting < this.maxWaiting) return;
     throw new BlindfetchError('OVERLOADED', 'The server has too much work; try again shortly.');
   }
 
@@ -47,9 +51,14 @@ export class Engine {
   /** For work that may not be refused, such as showing a write that is already durable. */
   inTurnAlways<T>(job: () => Promise<T>): Promise<T> {
     this.waiting++;
-    const turn = this.queue.then(() => {
+    const turn = this.queue.then(async () => {
       this.waiting--;
-      return job();
+      const start = performance.now();
+      try {
+        return await job();
+      } finally {
+        this.busyMs += performance.now() - start;
+      }
     });
     this.queue = turn.catch(() => undefined);
     return turn;

@@ -25,6 +25,10 @@ export class KeyCache {
     return this.cache.calculatedSize;
   }
 
+  get maxBytes(): number {
+    return this.cache.maxSize;
+  }
+
   get(scope: string, keyId: string): Handle<'keys'> | undefined {
     return this.cache.get(`${scope}/${keyId}`);
   }

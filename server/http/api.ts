@@ -1,16 +1,20 @@
 /** The routes under /api/v1. */
-import { type Request, type Response, Router } from 'express';
+import { type Request, type RequestHandler, type Response, Router } from 'express';
 import type { Bytes } from '../../protocol/bytes.ts';
 import { hasCode } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import { summarise } from '../../protocol/manifest.ts';
+import { messageBytes } from '../../protocol/messages.ts';
 import type { Catalog } from '../catalog.ts';
 import { type LiveDataset, type RequestType, tooLarge } from '../live-dataset.ts';
-import { Bodies, whileConnected } from './body.ts';
+import { binary, Bodies, declaredBytes, whileConnected } from './body.ts';
 import { hintsRouter } from './hints.ts';
 import { allowOnly } from './problems.ts';
 import { writesRouter } from './writes.ts';
 
-export function apiRouter(catalog: Catalog, adminToken: string | undefined): Router {
+export const API_PATH = '/api/v1';
+
+export function apiRouter(catalog: Catalog, authorise: RequestHandler): Router {
   const router = Router();
   const bodies = new Bodies();
 
@@ -22,21 +26,22 @@ export function apiRouter(catalog: Catalog, adminToken: string | undefined): Rou
   ): Promise<T> {
     const dataset = await catalog.find(request.params.name);
     const limit = dataset.maxBytes(type);
-    const body = await bodies.read(request, response, limit);
+    const declared = declaredBytes(request);
+    if (declared > messageBytes(LIMITS.messageBytes, 1)) throw tooLarge(type, limit);
+    // Of a message that is too large, the header alone is read: it may be of an earlier layout.
+    const body = await bodies.read(
+      request,
+      response,
+      declared > limit ? messageBytes(0, 0) : limit,
+    );
+    const cut = Math.max(declared, body.length) > limit;
     try {
-      return await handle(dataset, body);
+      return await handle(dataset, cut ? body.subarray(0, messageBytes(0, 0)) : body);
     } catch (error) {
       const anySize = hasCode(error, 'LAYOUT_STALE') || hasCode(error, 'NOT_FOUND');
-      throw body.length > limit && !anySize ? tooLarge(type, limit) : error;
+      throw cut && !anySize ? tooLarge(type, limit) : error;
     }
   }
-
-  router.use((_request, response, next) => {
-    // With no date and no entity tag, the headers of all replies are the same.
-    response.sendDate = false;
-    response.set('Cache-Control', 'no-store');
-    next();
-  });
 
   router
     .route('/datasets')
@@ -68,9 +73,9 @@ export function apiRouter(catalog: Catalog, adminToken: string | undefined): Rou
     .post(async (request, response) => {
       const signal = whileConnected(response);
       const reply = await receive(request, response, 'query', (to, body) => to.query(body, signal));
-      response.type('application/octet-stream').send(reply);
+      binary(response).send(reply);
     })
     .all(allowOnly('POST'));
 
-  return router.use(hintsRouter(catalog), writesRouter(catalog, bodies, adminToken));
+  return router.use(hintsRouter(catalog), writesRouter(catalog, bodies, authorise));
 }

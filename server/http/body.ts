@@ -1,8 +1,12 @@
 import type { Request, Response } from 'express';
 import { type Bytes, joinBytes } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
+import { HTTP_LIMITS } from './limits.ts';
 
-const MAX_HELD_BYTES = 512 << 20;
+/** Zero where the request does not say. */
+export function declaredBytes(request: Request): number {
+  return Number(request.headers['content-length'] ?? 0);
+}
 
 /** Reads the bodies of requests, and bounds the memory that they take together. */
 export class Bodies {
@@ -14,9 +18,15 @@ export class Bodies {
    */
   read(request: Request, response: Response, limit: number): Promise<Bytes> {
     return new Promise((resolve, reject) => {
+      if (response.closed) throw new Error('The client has gone.');
+      if (request.readableEnded) {
+        throw new Error("A body parser has read the request. Mount Blindfetch's router before it.");
+      }
       const chunks: Buffer[] = [];
       let size = 0;
+      const silence = setTimeout(() => request.destroy(), HTTP_LIMITS.silenceMs);
       const stop = (): Buffer[] => {
+        clearTimeout(silence);
         request.off('data', take).off('end', finish);
         return chunks.splice(0);
       };
@@ -24,19 +34,19 @@ export class Bodies {
         resolve(joinBytes(stop()));
       };
       const take = (chunk: Buffer): void => {
+        silence.refresh();
         chunks.push(chunk);
         size += chunk.length;
         this.held += chunk.length;
         if (size > limit) {
           finish();
-        } else if (this.held > MAX_HELD_BYTES) {
+        } else if (this.held > HTTP_LIMITS.heldBytes) {
           stop();
           reject(
             new BlindfetchError('OVERLOADED', 'Too much is being uploaded; try again shortly.'),
           );
         }
       };
-      if (response.closed) throw new Error('The client has gone.');
       response.once('close', () => {
         stop();
         this.held -= size;
@@ -46,11 +56,18 @@ export class Bodies {
   }
 }
 
+/** Ciphertext and hints are as good as random, so nothing on the way should compress them. */
+export function binary(response: Response): Response {
+  return response.type('application/octet-stream').append('Cache-Control', 'no-transform');
+}
+
 /** Aborts when the client has gone. */
 export function whileConnected(response: Response): AbortSignal {
   const controller = new AbortController();
-  response.once('close', () => {
+  const abort = (): void => {
     if (!response.writableFinished) controller.abort();
-  });
+  };
+  if (response.closed) abort();
+  else response.once('close', abort);
   return controller.signal;
 }

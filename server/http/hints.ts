@@ -5,12 +5,11 @@ import { type Request, type Response, Router } from 'express';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { EPOCH_HEADER } from '../../protocol/hints.ts';
 import type { Catalog } from '../catalog.ts';
-import { whileConnected } from './body.ts';
+import { binary, whileConnected } from './body.ts';
+import { HTTP_LIMITS } from './limits.ts';
 import { allowOnly } from './problems.ts';
 
 const CHUNK_BYTES = 1 << 18;
-/** A download holds a copy of the hint, so one that stalls is ended. */
-const STALL_MS = 60_000;
 
 function invalid(message: string): BlindfetchError {
   return new BlindfetchError('INVALID_ARGUMENT', message);
@@ -25,11 +24,6 @@ function epochIn({ query }: Request, name: string): number {
   const text = query[name];
   if (typeof text === 'string' && /^[1-9]\d{0,15}$/.test(text)) return Number(text);
   throw invalid(`"${name}" must be an epoch: a whole number from 1.`);
-}
-
-function binary(response: Response): Response {
-  // A hint is as good as random, so compressing it only takes time.
-  return response.type('application/octet-stream').append('Cache-Control', 'no-transform');
 }
 
 function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
@@ -48,7 +42,8 @@ export function hintsRouter(catalog: Catalog): Router {
       try {
         const { epoch, bytes, evicted } = download;
         binary(response).set({ 'Content-Length': bytes.length, [EPOCH_HEADER]: epoch });
-        response.setTimeout(STALL_MS, () => response.destroy());
+        // A download holds a copy of the hint, so one that stalls is ended.
+        response.setTimeout(HTTP_LIMITS.silenceMs, () => response.destroy());
         // It fails only where the connection has ended, and then there is nobody to tell.
         await pipeline(Readable.from(chunksOf(bytes)), response, { signal: evicted }).catch(() =>
           response.destroy(),

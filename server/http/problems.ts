@@ -2,9 +2,10 @@
 import { STATUS_CODES } from 'node:http';
 import type { ErrorRequestHandler, RequestHandler } from 'express';
 import { BlindfetchError, type ErrorCode } from '../../protocol/errors.ts';
-import type { Log } from '../keeper.ts';
+import type { Log } from '../log.ts';
+import { noteOf } from './observe.ts';
 
-const STATUS: Partial<Record<ErrorCode, number>> = {
+export const STATUS: Partial<Record<ErrorCode, number>> = {
   INVALID_ARGUMENT: 400,
   INVALID_KEY: 400,
   INVALID_VALUE: 400,
@@ -19,6 +20,8 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   KEYS_UNKNOWN: 409,
   HINT_STALE: 409,
   MESSAGE_TOO_LARGE: 413,
+  RATE_LIMITED: 429,
+  INTERNAL: 500,
   DATASET_UNAVAILABLE: 503,
   OUT_OF_MEMORY: 503,
   OVERLOADED: 503,
@@ -37,13 +40,14 @@ export function allowOnly(methods: string): RequestHandler {
 }
 
 function classify(error: unknown, log: Log): BlindfetchError {
-  if (error instanceof BlindfetchError && STATUS[error.code]) return error;
+  if (error instanceof BlindfetchError && error.code !== 'INTERNAL' && STATUS[error.code])
+    return error;
   // Express marks what it cannot parse, such as a bad escape in the path.
   const { status } = Object(error) as { status?: unknown };
   if (typeof status === 'number' && status >= 400 && status < 500) {
     return new BlindfetchError('INVALID_ARGUMENT', "The request's path or headers are malformed.");
   }
-  log(error instanceof Error ? (error.stack ?? error.message) : String(error));
+  log(error instanceof Error ? (error.stack ?? error.message) : String(error), { level: 'error' });
   return new BlindfetchError('INTERNAL', 'The server failed. Its log says why.');
 }
 
@@ -56,7 +60,9 @@ export function sendProblem(log: Log): ErrorRequestHandler {
     }
     const { code, message } = classify(error, log);
     const status = STATUS[code] ?? 500;
-    if (code === 'OVERLOADED') response.set('Retry-After', '1');
+    noteOf(response).code = code;
+    // A full queue soon has room. The other causes wait for an operator, or for the next load.
+    if (status === 503) response.set('Retry-After', code === 'OVERLOADED' ? '1' : '60');
     response
       .status(status)
       .type('application/problem+json')

@@ -1,28 +1,54 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { RequestHandler } from 'express';
 import { BlindfetchError } from '../../protocol/errors.ts';
+import { isToken } from '../../protocol/writes.ts';
+import type { ServiceOptions } from '../options.ts';
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-/** Lets through only the bearer of `token`, and nobody where there is none. */
-export function requireToken(token: string | undefined): RequestHandler {
-  // Digests have one length, so the comparison's time shows neither the token nor its length.
-  const expected = token === undefined ? undefined : digest(token);
+/** Lets through only the bearer of one of `tokens`. */
+function requireOneOf(tokens: string[], refusal: string): RequestHandler {
+  if (tokens.length === 0 || !tokens.every(isToken)) {
+    throw new BlindfetchError('INVALID_ARGUMENT', 'A token must be one line of printable ASCII.');
+  }
+  // Digests have one length, so the comparison's time shows neither a token nor its length.
+  const expected = tokens.map(digest);
   return (request, response, next) => {
-    if (!expected) {
-      throw new BlindfetchError(
-        'READ_ONLY',
-        'This server is read-only. To allow writes, start it with BLINDFETCH_ADMIN_TOKEN set.',
-      );
-    }
-    const offered = /^Bearer +(.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
-    if (!timingSafeEqual(digest(offered), expected)) {
+    const offered = digest(/^Bearer +(.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? '');
+    if (expected.filter((token) => timingSafeEqual(offered, token)).length === 0) {
       response.set('WWW-Authenticate', 'Bearer');
-      throw new BlindfetchError(
-        'UNAUTHORIZED',
-        "The token is missing or wrong. Send the server's own as `Authorization: Bearer TOKEN`.",
-      );
+      throw new BlindfetchError('UNAUTHORIZED', refusal);
     }
     next();
   };
+}
+
+const open: RequestHandler = (_request, _response, next) => {
+  next();
+};
+
+const readOnly: RequestHandler = () => {
+  throw new BlindfetchError(
+    'READ_ONLY',
+    'This server is read-only. To allow writes, start it with BLINDFETCH_ADMIN_TOKEN set.',
+  );
+};
+
+export function guardsFor({ adminToken, readTokens }: ServiceOptions): {
+  read: RequestHandler;
+  write: RequestHandler;
+} {
+  const admin = adminToken === undefined ? [] : [adminToken];
+  const write =
+    admin.length === 0
+      ? readOnly
+      : requireOneOf(
+          admin,
+          "The token is missing or wrong. Send the server's own as `Authorization: Bearer TOKEN`.",
+        );
+  if (!readTokens) return { read: open, write };
+  const refusal =
+    'This server answers only with a token, and yours is missing or wrong. The commands take it ' +
+    'from BLINDFETCH_READ_TOKEN, and the SDK as `token`.';
+  return { read: requireOneOf([...readTokens, ...admin], refusal), write };
 }

@@ -1,24 +1,24 @@
 /** The routes under /api/v1 that take the operator's token. */
-import { type Request, type Response, Router } from 'express';
+import { type Request, type RequestHandler, type Response, Router } from 'express';
 import { formatBytes } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Catalog } from '../catalog.ts';
 import { parseBatch, parsePut } from '../writes/changes.ts';
-import type { Bodies } from './body.ts';
+import { type Bodies, declaredBytes } from './body.ts';
 import { allowOnly } from './problems.ts';
-import { requireToken } from './token.ts';
 
-export function writesRouter(catalog: Catalog, bodies: Bodies, token: string | undefined): Router {
+export function writesRouter(catalog: Catalog, bodies: Bodies, authorise: RequestHandler): Router {
   const router = Router();
-  const authorise = requireToken(token);
 
   async function bodyOf(request: Request, response: Response): Promise<Uint8Array> {
     if ((request.headers['content-encoding'] ?? 'identity') !== 'identity') {
       throw new BlindfetchError('INVALID_ARGUMENT', 'Send the body with no Content-Encoding.');
     }
-    const body = await bodies.read(request, response, LIMITS.writeBytes);
-    if (body.length <= LIMITS.writeBytes) return body;
+    if (declaredBytes(request) <= LIMITS.writeBytes) {
+      const body = await bodies.read(request, response, LIMITS.writeBytes);
+      if (body.length <= LIMITS.writeBytes) return body;
+    }
     throw new BlindfetchError(
       'MESSAGE_TOO_LARGE',
       `A write has at most ${LIMITS.writeBytes} bytes (${formatBytes(LIMITS.writeBytes)}).`,

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Admin, connect, type Dataset } from '../../client/index.ts';
+import { Admin, connect, type ConnectOptions, type Dataset } from '../../client/index.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
 import { importDataset, type ImportReport, type ImportRequest } from '../import/pipeline.ts';
 import { type RunningServer, serve, type ServeOptions } from '../serve.ts';
@@ -100,8 +100,8 @@ export class Site {
     return (this.server = server);
   }
 
-  async connect(url = this.url, name = 'demo'): Promise<Dataset> {
-    const dataset = await connect(url, name);
+  async connect(url = this.url, name = 'demo', options: ConnectOptions = {}): Promise<Dataset> {
+    const dataset = await connect(url, name, options);
     onTestFinished(() => dataset.close());
     return dataset;
   }

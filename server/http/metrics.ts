@@ -1,0 +1,100 @@
+/** Prometheus metrics. Every label's values come from a set that no client can add to. */
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { costsOf, specOf } from '../engine/schemes.ts';
+import type { Manifest } from '../../protocol/manifest.ts';
+import type { Service } from '../service.ts';
+
+const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
+
+let processRegistry: Registry | undefined;
+
+/** Started once, since its monitors cannot be stopped. */
+function processMetrics(): Registry {
+  if (!processRegistry) collectDefaultMetrics({ register: (processRegistry = new Registry()) });
+  return processRegistry;
+}
+
+interface Outcome {
+  route: string;
+  status: number;
+  dataset?: string;
+  code?: string;
+}
+
+export class Metrics {
+  readonly contentType = Registry.PROMETHEUS_CONTENT_TYPE;
+  private readonly registry = Registry.merge([processMetrics()]);
+
+  private readonly requests = new Counter({
+    ...this.named('requests_total', 'Requests that have ended. Status 499: the client had gone.'),
+    labelNames: ['route', 'dataset', 'status', 'code'],
+  });
+
+  private readonly durations = new Histogram({
+    ...this.named('request_duration_seconds', 'Successful requests, from headers to last byte.'),
+    labelNames: ['route', 'dataset'],
+    buckets: SECONDS,
+  });
+
+  constructor({ engine, keyCache, catalog }: Service) {
+    this.gauge('queue_length', 'Requests waiting for an answer.', () => engine.waiting);
+    this.gauge('queue_limit', 'Requests that may wait.', () => engine.maxWaiting);
+    this.gauge('key_cache_bytes', "Memory that clients' keys take.", () => keyCache.bytes);
+    this.gauge('key_cache_limit_bytes', 'Memory that they may take.', () => keyCache.maxBytes);
+    this.gauge(
+      'datasets_unavailable',
+      'Datasets in the folder that are not being served.',
+      () => catalog.unavailable.length,
+    );
+    new Counter({
+      ...this.named('busy_seconds_total', 'Time at work on tables. A rate of 1 is capacity.'),
+      collect() {
+        this.reset();
+        this.inc(engine.busyMs / 1000);
+      },
+    });
+
+    const perDataset = (name: string, help: string, read: (manifest: Manifest) => number): Gauge =>
+      new Gauge({
+        ...this.named(`dataset_${name}`, help),
+        labelNames: ['dataset', 'scheme'],
+        collect() {
+          this.reset();
+          for (const { manifest } of catalog.list()) {
+            this.set({ dataset: manifest.name, scheme: manifest.scheme }, read(manifest));
+          }
+        },
+      });
+    perDataset('records', 'Records being served.', ({ records }) => records);
+    perDataset('epoch', 'The epoch being served.', ({ epoch }) => epoch);
+    perDataset('memory_bytes', 'The prepared table.', (of) => costsOf(specOf(of)).memoryBytes);
+    perDataset(
+      'import_timestamp_seconds',
+      'When the data was imported.',
+      ({ importedAt }) => Date.parse(importedAt) / 1000,
+    );
+  }
+
+  countRequest({ route, status, dataset = '', code = '' }: Outcome, seconds: number): void {
+    this.requests.inc({ route, dataset, status, code });
+    // Refusals are quick, and would make an overloaded server look fast.
+    if (status < 400) this.durations.observe({ route, dataset }, seconds);
+  }
+
+  text(): Promise<string> {
+    return this.registry.metrics();
+  }
+
+  private named(name: string, help: string): { name: string; help: string; registers: Registry[] } {
+    return { name: `blindfetch_${name}`, help, registers: [this.registry] };
+  }
+
+  private gauge(name: string, help: string, read: () => number): Gauge {
+    return new Gauge({
+      ...this.named(name, help),
+      collect() {
+        this.set(read());
+      },
+    });
+  }
+}

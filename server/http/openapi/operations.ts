@@ -1,0 +1,187 @@
+/** What each route takes and returns. A test holds this list to the router, and to its answers. */
+import type { ErrorCode } from '../../../protocol/errors.ts';
+import { EPOCH_HEADER } from '../../../protocol/hints.ts';
+
+export type Content = Record<string, { schema?: object }>;
+
+export interface Operation {
+  id: string;
+  method: 'get' | 'post' | 'put' | 'delete';
+  path: string;
+  summary: string;
+  /** `read` needs a token only where the server has read tokens. */
+  access: 'open' | 'read' | 'admin';
+  query?: { name: string; description: string; required?: boolean; schema: object }[];
+  body?: Content;
+  status?: number;
+  returns: { description: string; content: Content; headers?: object };
+  /** Beside those that follow from the path, the body and the access. */
+  errors?: ErrorCode[];
+}
+
+export const named = (name: string): object => ({ $ref: `#/components/schemas/${name}` });
+
+const json = (schema: object): Content => ({ 'application/json': { schema } });
+const object = (properties: object): Content =>
+  json({ type: 'object', properties, required: Object.keys(properties) });
+const BINARY: Content = { 'application/octet-stream': {} };
+
+const DATASET = '/api/v1/datasets/{name}';
+const EPOCH = { type: 'integer', minimum: 1 };
+const SCOPE = {
+  name: 'scope',
+  description: 'The hint scope that the client knows.',
+  schema: { type: 'string' },
+};
+const MESSAGE_ERRORS: ErrorCode[] = ['MESSAGE_MALFORMED', 'MESSAGE_VERSION', 'LAYOUT_STALE'];
+
+const WRITE = {
+  access: 'admin',
+  returns: { description: 'The write is durable and visible.', content: json(named('Receipt')) },
+  errors: ['INVALID_KEY', 'INVALID_VALUE', 'OUT_OF_MEMORY', 'STORE_FULL'],
+} satisfies Partial<Operation>;
+
+const CHANGES = { type: 'array', items: named('Change') };
+
+export const OPERATIONS: Operation[] = [
+  {
+    id: 'listDatasets',
+    method: 'get',
+    path: '/api/v1/datasets',
+    summary: 'List the datasets',
+    access: 'read',
+    returns: { description: 'A summary of each.', content: json(named('DatasetList')) },
+  },
+  {
+    id: 'getManifest',
+    method: 'get',
+    path: DATASET,
+    summary: "Get a dataset's manifest",
+    access: 'read',
+    returns: { description: 'All that a client needs to ask.', content: json(named('Manifest')) },
+  },
+  {
+    id: 'uploadKeys',
+    method: 'post',
+    path: `${DATASET}/keys`,
+    summary: 'Upload evaluation keys, where the scheme has them',
+    access: 'read',
+    body: BINARY,
+    status: 201,
+    returns: {
+      description: 'The id that queries name the keys by.',
+      content: object({ keyId: { type: 'string', pattern: '^[0-9a-f]{32}$' } }),
+    },
+    errors: [...MESSAGE_ERRORS, 'NOT_FOUND', 'OUT_OF_MEMORY'],
+  },
+  {
+    id: 'query',
+    method: 'post',
+    path: `${DATASET}/query`,
+    summary: 'Answer an encrypted query',
+    access: 'read',
+    body: BINARY,
+    returns: { description: 'The encrypted reply.', content: BINARY },
+    errors: [...MESSAGE_ERRORS, 'KEYS_UNKNOWN', 'OUT_OF_MEMORY'],
+  },
+  {
+    id: 'getHint',
+    method: 'get',
+    path: `${DATASET}/hint`,
+    summary: 'Download the hint, where the scheme has one',
+    access: 'read',
+    query: [SCOPE],
+    returns: {
+      description: 'The hint of one epoch.',
+      content: BINARY,
+      headers: { [EPOCH_HEADER]: { required: true, schema: EPOCH } },
+    },
+    errors: ['NOT_FOUND', 'LAYOUT_STALE', 'OUT_OF_MEMORY'],
+  },
+  {
+    id: 'getHintDeltas',
+    method: 'get',
+    path: `${DATASET}/hint/deltas`,
+    summary: 'Bring a hint from one epoch to a later one',
+    access: 'read',
+    query: [
+      SCOPE,
+      { name: 'since', description: 'The epoch that is held.', required: true, schema: EPOCH },
+      { name: 'until', description: 'The epoch that is wanted.', required: true, schema: EPOCH },
+    ],
+    returns: { description: "The later hint's hash, then the deltas.", content: BINARY },
+    errors: ['NOT_FOUND', 'LAYOUT_STALE', 'HINT_STALE'],
+  },
+  {
+    ...WRITE,
+    id: 'writeRecords',
+    method: 'post',
+    path: `${DATASET}/records`,
+    summary: 'Apply every change in order, or none',
+    body: json({
+      oneOf: [CHANGES, { type: 'object', properties: { changes: CHANGES }, required: ['changes'] }],
+    }),
+  },
+  {
+    ...WRITE,
+    id: 'putRecord',
+    method: 'put',
+    path: `${DATASET}/records/{key}`,
+    summary: 'Add or replace a record',
+    body: { ...json({}), 'text/plain': { schema: { type: 'string' } } },
+  },
+  {
+    ...WRITE,
+    id: 'deleteRecord',
+    method: 'delete',
+    path: `${DATASET}/records/{key}`,
+    summary: 'Delete a record, if it is there',
+  },
+  {
+    id: 'checkToken',
+    method: 'get',
+    path: '/api/v1/admin',
+    summary: 'Check the admin token',
+    access: 'admin',
+    returns: { description: 'It is right.', content: object({ status: { const: 'authorised' } }) },
+  },
+  {
+    id: 'getHealth',
+    method: 'get',
+    path: '/healthz',
+    summary: 'Ask whether the process runs',
+    access: 'open',
+    returns: { description: 'It does.', content: object({ status: { const: 'ok' } }) },
+  },
+  {
+    id: 'getReadiness',
+    method: 'get',
+    path: '/readyz',
+    summary: 'Ask whether every dataset is being served',
+    access: 'open',
+    returns: {
+      description: 'All are.',
+      content: object({ status: { const: 'ready' }, datasets: { type: 'integer' } }),
+    },
+    errors: ['OVERLOADED', 'DATASET_UNAVAILABLE'],
+  },
+  {
+    id: 'getMetrics',
+    method: 'get',
+    path: '/metrics',
+    summary: 'Get the metrics',
+    access: 'read',
+    returns: {
+      description: "Prometheus's text format.",
+      content: { 'text/plain': { schema: { type: 'string' } } },
+    },
+  },
+  {
+    id: 'getOpenApi',
+    method: 'get',
+    path: '/openapi.json',
+    summary: 'Get this document',
+    access: 'open',
+    returns: { description: 'OpenAPI 3.1.', content: json({ type: 'object' }) },
+  },
+];

@@ -1,0 +1,59 @@
+/** The routes for monitors and tools. No queue or rate limit stands before them. */
+import { type RequestHandler, Router } from 'express';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import type { Service } from '../service.ts';
+import { stopping } from './admission.ts';
+import type { Metrics } from './metrics.ts';
+import { openApiDocument } from './openapi/document.ts';
+import { allowOnly } from './problems.ts';
+
+export const STATUS_PATHS = ['/healthz', '/readyz', '/metrics', '/openapi.json'];
+
+/** It names no dataset, since it takes no token. */
+function requireReady({ state, catalog }: Service): void {
+  if (state === 'stopping') throw stopping();
+  if (state === 'starting') {
+    throw new BlindfetchError('OVERLOADED', 'The server is preparing its tables.');
+  }
+  const { length } = catalog.unavailable;
+  if (length === 0) return;
+  throw new BlindfetchError(
+    'DATASET_UNAVAILABLE',
+    `${length === 1 ? 'A dataset is' : `${length} datasets are`} not being served. The log says why.`,
+  );
+}
+
+export function statusRouter(service: Service, metrics: Metrics, guard: RequestHandler): Router {
+  const router = Router();
+
+  router
+    .route('/healthz')
+    .get((_request, response) => {
+      response.json({ status: 'ok' });
+    })
+    .all(allowOnly('GET'));
+
+  router
+    .route('/readyz')
+    .get((_request, response) => {
+      requireReady(service);
+      response.json({ status: 'ready', datasets: service.catalog.list().length });
+    })
+    .all(allowOnly('GET'));
+
+  router
+    .route('/metrics')
+    .get(guard, async (_request, response) => {
+      response.type(metrics.contentType).end(await metrics.text());
+    })
+    .all(allowOnly('GET'));
+
+  router
+    .route('/openapi.json')
+    .get((_request, response) => {
+      response.json(openApiDocument());
+    })
+    .all(allowOnly('GET'));
+
+  return router;
+}
