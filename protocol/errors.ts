@@ -5,6 +5,7 @@ const ERROR_CODES = [
   'INVALID_KEY',
   'INVALID_VALUE',
   'IMPORT_FAILED',
+  'DOWNLOAD_FAILED',
   // Answers from the server, as problem documents.
   'NOT_FOUND',
   'METHOD_NOT_ALLOWED',

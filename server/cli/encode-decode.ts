@@ -19,16 +19,13 @@ import {
   writeBytes,
 } from './carried-lookup.ts';
 import { access, jsonOption, quickOption } from './options.ts';
-import { print, reportLookup } from './output.ts';
+import { print, quoted, reportLookup } from './output.ts';
 
 interface Flags {
   dir: string;
   json?: boolean;
   quick?: boolean;
 }
-
-const quoted = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 function printNextSteps({ url, dataset }: CarriedLookup, flags: Flags, withKeys: boolean): void {
   const step = (route: 'keys' | 'query'): { file: string; url: string } => ({

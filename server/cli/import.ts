@@ -7,7 +7,7 @@ import type { ImportReport } from '../import/pipeline.ts';
 import type { ImportOptions } from '../importers/types.ts';
 import type { Objective } from '../plan/prediction.ts';
 import { dataOption, jsonOption, objectiveOption, schemeOption } from './options.ts';
-import { note, print, printTable } from './output.ts';
+import { counted, note, print, printTable } from './output.ts';
 import { printPlan } from './plan.ts';
 import { withProgress } from './progress.ts';
 
@@ -58,7 +58,7 @@ function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Fla
     return;
   }
   const verb = flags.dryRun ? 'Would import' : 'Imported';
-  const records = `${manifest.records.toLocaleString('en')} record${manifest.records === 1 ? '' : 's'}`;
+  const records = counted(manifest.records, 'record');
   print(`${verb} ${records} as "${manifest.name}" (${manifest.kind}, epoch ${manifest.epoch}).`);
   const traffic = `${formatBytes(queries * costs.queryBytes)} up, ${formatBytes(queries * costs.responseBytes)} down`;
   const keys = costs.keyBytes > 0 ? `, after ${formatBytes(costs.keyBytes)} of keys` : '';

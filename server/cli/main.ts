@@ -1,6 +1,9 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { backupCommand, restoreCommand } from './backup.ts';
 import { benchCommand } from './bench.ts';
+import { exportCommand, listCommand, removeCommand } from './datasets.ts';
+import { downloadCommand } from './download.ts';
 import { decodeCommand, encodeCommand } from './encode-decode.ts';
 import { getCommand } from './get.ts';
 import { importCommand } from './import.ts';
@@ -21,6 +24,12 @@ const commands = [
   getCommand,
   putCommand,
   deleteCommand,
+  listCommand,
+  removeCommand,
+  exportCommand,
+  backupCommand,
+  restoreCommand,
+  downloadCommand,
   encodeCommand,
   decodeCommand,
   planCommand,
@@ -30,7 +39,8 @@ for (const command of commands) program.addCommand(command.copyInheritedSettings
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  process.exit(error.code === 'EPIPE' ? undefined : EXIT.error);
+  if (error.code !== 'EPIPE') reportError(error, process.argv.includes('--json'));
+  process.exit();
 });
 // Node's own exit code for these is 1, which here means "absent".
 process.on('uncaughtException', (error) => {

@@ -23,6 +23,23 @@ export function printTable(rows: [label: string, text: string][]): void {
   for (const [label, text] of rows) print(`  ${label.padEnd(width)}  ${text}`);
 }
 
+/** Rows in columns, of which those in `numeric` are set to the right. */
+export function printColumns(rows: string[][], numeric: number[]): void {
+  const widthOf = (column: number): number =>
+    Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const pad = (cell: string, column: number): string =>
+    numeric.includes(column) ? cell.padStart(widthOf(column)) : cell.padEnd(widthOf(column));
+  for (const row of rows) print(row.map(pad).join('  ').trimEnd());
+}
+
+/** For commands that are printed to be pasted. */
+export const quoted = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 function raiseExitCode(code: number): void {
   process.exitCode = Math.max(code, Number(process.exitCode ?? 0));
 }

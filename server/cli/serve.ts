@@ -31,6 +31,7 @@ interface Flags {
   web: boolean;
   logFormat?: 'text' | 'json';
   logRequests?: boolean;
+  watch?: boolean;
   json?: boolean;
 }
 
@@ -76,6 +77,7 @@ async function run(flags: Flags): Promise<void> {
   log(tokens.adminToken ? 'writes need the token' : 'read-only: BLINDFETCH_ADMIN_TOKEN is not set');
   stopOnSignals(server, log);
   if (server.reloadTls) process.on('SIGHUP', server.reloadTls);
+  if (flags.watch) (await import('../watch/index.ts')).watchSources(flags.data, log);
   const message = `listening on ${url}`;
   if (flags.json) log(message, { url });
   print(flags.json ? JSON.stringify({ url, datasets }) : message);
@@ -114,6 +116,7 @@ export const serveCommand = new Command('serve')
     ]),
   )
   .option('--log-requests', "log each request's route, status and time")
+  .option('--watch', 'import a dataset again when its source files change')
   .addOption(dataOption())
   .addOption(jsonOption())
   .action(run);

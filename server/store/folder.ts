@@ -74,19 +74,47 @@ export function newDraft(data: string, name: string): string {
   return draftIn(join(data, name));
 }
 
-/** A path for a new draft. Drafts that killed processes left behind are removed. */
-export function draftIn(folder: string): string {
+function removeAbandonedDrafts(folder: string): void {
   for (const file of entries(folder)) {
     const pid = DRAFT.exec(file)?.[1];
     if (pid && !isRunning(Number(pid))) fs.rmSync(join(folder, file), { force: true });
   }
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch {
+    // It holds something, or is a link, or is gone already.
+  }
+}
+
+/** A path for a new draft. Drafts that killed processes left behind are removed. */
+export function draftIn(folder: string): string {
+  removeAbandonedDrafts(folder);
   return join(folder, `draft-${process.pid}-${randomBytes(4).toString('hex')}`);
 }
 
 /** Removes a draft with its table, and its folder where that leaves it empty. */
 export function discardDraft(draft: string): void {
   for (const file of companionsOf(draft)) fs.rmSync(file, { force: true });
-  if (entries(dirname(draft)).length === 0) fs.rmdirSync(dirname(draft));
+  removeIfEmpty(dirname(draft));
+}
+
+/** Removes a dataset's own files. Of a folder that is a link, only the link goes. */
+export function removeGenerations(data: string, name: string): void {
+  const folder = join(data, name);
+  if (fs.lstatSync(folder).isSymbolicLink()) {
+    fs.unlinkSync(folder);
+    return;
+  }
+  // Oldest first, and each store before its log, so that a crash brings no older epoch back.
+  const own = entries(folder).filter((file) => GENERATION_FILES.test(file));
+  own.sort((a, b) => parseInt(a) - parseInt(b) || a.length - b.length);
+  for (const file of own) fs.rmSync(join(folder, file), { force: true });
+  removeAbandonedDrafts(folder);
+  flush(folder);
+  removeIfEmpty(folder);
 }
 
 export function flush(path: string): void {

@@ -1,4 +1,5 @@
 /** One dataset's SQLite file: its records, which are the truth, and where they are placed. */
+import { existsSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
 import { type Manifest, parseManifest } from '../../protocol/manifest.ts';
@@ -42,6 +43,19 @@ export interface StoredValue {
   value: Uint8Array;
 }
 
+function checkFormat(db: Database.Database): void {
+  if (db.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
+    throw new Error('it is not a Blindfetch dataset');
+  }
+  const version = Number(db.pragma('user_version', { simple: true }));
+  if (version === FORMAT_VERSION) return;
+  throw new BlindfetchError(
+    'UNSUPPORTED',
+    `${db.name} has format version ${version}, and this release reads version ` +
+      `${FORMAT_VERSION}. Upgrade Blindfetch; the file is untouched.`,
+  );
+}
+
 export class Store {
   readonly db: Database.Database;
   private readonly statements = new Map<string, Database.Statement>();
@@ -68,18 +82,15 @@ export class Store {
   static open(path: string): Store {
     let db: Database.Database | undefined;
     try {
-      db = new Database(path, { fileMustExist: true, timeout: READ_PATIENCE_MS });
-      if (db.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
-        throw new Error('it is not a Blindfetch dataset');
+      const options = { fileMustExist: true, timeout: READ_PATIENCE_MS };
+      if (existsSync(`${path}-wal`)) {
+        // Closing a connection that may write would move the log into a file that is refused.
+        db = new Database(path, { ...options, readonly: true });
+        checkFormat(db);
+        db.close();
       }
-      const version = Number(db.pragma('user_version', { simple: true }));
-      if (version !== FORMAT_VERSION) {
-        throw new BlindfetchError(
-          'UNSUPPORTED',
-          `${path} has format version ${version}, and this release reads version ` +
-            `${FORMAT_VERSION}. Upgrade Blindfetch; the file is untouched.`,
-        );
-      }
+      db = new Database(path, options);
+      checkFormat(db);
       return new Store(db);
     } catch (error) {
       db?.close();

@@ -1,0 +1,59 @@
+import { Command } from 'commander';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { summarise } from '../../protocol/manifest.ts';
+import { datasetNames } from '../store/folder.ts';
+import { dataOption, jsonOption } from './options.ts';
+import { counted, print, reportError } from './output.ts';
+import { withProgress } from './progress.ts';
+
+interface Flags {
+  data: string;
+  json?: boolean;
+}
+
+/** One dataset that fails does not keep the others from being copied. */
+async function copyAll(
+  way: 'backUp' | 'restore',
+  from: string,
+  to: string,
+  named: string[],
+  json = false,
+): Promise<void> {
+  const copy = (await import('../import/backup.ts'))[way];
+  const names = named.length > 0 ? named : datasetNames(from);
+  if (names.length === 0) {
+    throw new BlindfetchError('DATASET_UNKNOWN', `${from} holds no datasets. Check the path.`);
+  }
+  for (const name of names) {
+    try {
+      const manifest = await withProgress((bar) =>
+        copy({ from, to, name, warn: bar.note, onStep: bar.show }),
+      );
+      const verb = way === 'backUp' ? 'Backed up' : 'Restored';
+      const text = `${verb} "${name}" (${counted(manifest.records, 'record')}, epoch ${manifest.epoch}).`;
+      print(json ? JSON.stringify({ ...summarise(manifest), name }) : text);
+    } catch (error) {
+      reportError(error, json, name);
+    }
+  }
+}
+
+export const backupCommand = new Command('backup')
+  .description('copy datasets to another folder, even while they are served and written')
+  .argument('<folder>')
+  .argument('[names...]', 'the datasets (default: all)')
+  .addOption(dataOption())
+  .addOption(jsonOption())
+  .action((folder: string, names: string[], { data, json }: Flags) =>
+    copyAll('backUp', data, folder, names, json),
+  );
+
+export const restoreCommand = new Command('restore')
+  .description('test the datasets of a backup, and swap them in')
+  .argument('<folder>')
+  .argument('[names...]', 'the datasets (default: all)')
+  .addOption(dataOption())
+  .addOption(jsonOption())
+  .action((folder: string, names: string[], { data, json }: Flags) =>
+    copyAll('restore', folder, data, names, json),
+  );

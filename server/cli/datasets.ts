@@ -1,0 +1,104 @@
+/** `list`, `remove` and `export`. */
+import { once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
+import { Command } from 'commander';
+import { formatBytes } from '../../protocol/bytes.ts';
+import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
+import { type DatasetSummary, summarise } from '../../protocol/manifest.ts';
+import { datasetNames } from '../store/folder.ts';
+import { dataOption, jsonOption } from './options.ts';
+import { note, print, printColumns, reportError } from './output.ts';
+import { withProgress } from './progress.ts';
+
+interface Flags {
+  data: string;
+  json?: boolean;
+}
+
+type Listed = DatasetSummary & { diskBytes: number };
+
+function printList(datasets: Listed[]): void {
+  const rows = datasets.map((dataset) => [
+    dataset.name,
+    dataset.kind,
+    dataset.scheme,
+    dataset.records.toLocaleString('en'),
+    formatBytes(dataset.diskBytes),
+    String(dataset.epoch),
+    dataset.importedAt.slice(0, 16).replace('T', ' '),
+    dataset.source.name,
+  ]);
+  const titles = ['NAME', 'KIND', 'SCHEME', 'RECORDS', 'DISK', 'EPOCH', 'IMPORTED (UTC)', 'SOURCE'];
+  printColumns([titles, ...rows], [3, 4, 5]);
+}
+
+async function list({ data, json = false }: Flags): Promise<void> {
+  const { diskBytes, readDataset } = await import('../store/datasets.ts');
+  const names = datasetNames(data);
+  const datasets = names.flatMap((name): Listed[] => {
+    try {
+      return readDataset(data, name, ({ manifest, db }) => [
+        { ...summarise(manifest), name, diskBytes: diskBytes(db.name) },
+      ]);
+    } catch (error) {
+      const named = error instanceof BlindfetchError;
+      reportError(
+        named ? error : new BlindfetchError('STORE_UNREADABLE', messageOf(error)),
+        json,
+        name,
+      );
+      return [];
+    }
+  });
+  if (json) for (const dataset of datasets) print(JSON.stringify(dataset));
+  else if (datasets.length > 0) printList(datasets);
+  else if (names.length === 0) note(`${data} holds no datasets yet; \`import\` adds one.`);
+}
+
+async function remove(names: string[], { data, json }: Flags): Promise<void> {
+  const { checkRemovable, removeDataset } = await import('../store/datasets.ts');
+  for (const name of names) checkRemovable(data, name);
+  for (const name of new Set(names)) {
+    removeDataset(data, name);
+    print(json ? JSON.stringify({ name, removed: true }) : `Removed "${name}".`);
+  }
+}
+
+async function exportDataset(name: string, { data }: Flags): Promise<void> {
+  const { openDataset } = await import('../store/datasets.ts');
+  const { exportText } = await import('../export/write.ts');
+  const store = openDataset(data, name);
+  try {
+    await withProgress(async (bar) => {
+      const chunks = exportText(store, (done, total) => {
+        if (!process.stdout.isTTY) bar.show({ label: 'Exporting', done, total, unit: 'records' });
+      });
+      for (const chunk of chunks) {
+        // Writing to a file never waits, and Ctrl-C needs the event loop.
+        await (process.stdout.write(chunk) ? setImmediate() : once(process.stdout, 'drain'));
+      }
+    });
+  } finally {
+    store.close();
+  }
+}
+
+export const listCommand = new Command('list')
+  .description('list the datasets in the data folder')
+  .addOption(dataOption())
+  .addOption(jsonOption())
+  .action(list);
+
+export const removeCommand = new Command('remove')
+  .description('delete datasets; a running server drops them')
+  .argument('<names...>')
+  .addOption(dataOption())
+  .addOption(jsonOption())
+  .action(remove);
+
+export const exportCommand = new Command('export')
+  .description('print a dataset as JSON Lines, which `import` reads back')
+  .argument('<name>')
+  .addOption(dataOption())
+  .addOption(jsonOption())
+  .action(exportDataset);

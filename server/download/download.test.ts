@@ -1,0 +1,127 @@
+/** Against a server of the test's own. Nothing here reaches a real source. */
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createServer, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, it, onTestFinished } from 'vitest';
+import { download } from './download.ts';
+import { type SourceName, SOURCES } from './sources.ts';
+
+const hash = (algorithm: string, content: string | Buffer) =>
+  createHash(algorithm).update(content).digest('hex');
+const ZONE = 'a. 1 IN A 192.0.2.1\n'.repeat(50);
+
+/** Each request takes the next of `mishaps`: a status, or `cut` after 300 bytes. */
+async function mirror(files: Record<string, string | Buffer>) {
+  const folder = mkdtempSync(join(tmpdir(), 'blindfetch-download-'));
+  const site = {
+    files,
+    folder,
+    ranges: [] as string[],
+    mishaps: [] as (number | 'cut' | 'fine')[],
+    ranged: true,
+  };
+  let toCut: ServerResponse | undefined;
+  const server = createServer(({ url = '', headers }, response) => {
+    const content = files[url.replace('/mirror/', '')];
+    const mishap = content === undefined ? 404 : site.mishaps.shift();
+    if (typeof mishap === 'number') return void response.writeHead(mishap).end();
+    const [body, etag] = [Buffer.from(content!), `"${hash('md5', content!)}"`];
+    const resumes = site.ranged && headers['if-range'] === etag;
+    const from = resumes ? parseInt(headers.range!.slice('bytes='.length)) : 0;
+    site.ranges.push(`${url.split('/').at(-1)} ${from}`);
+    response.writeHead(resumes ? 206 : 200, {
+      etag,
+      'content-length': body.length - from,
+      'content-type': body.includes('<html>') ? 'text/html' : 'text/plain',
+      ...(resumes && { 'content-range': `bytes ${from}-${body.length - 1}/${body.length}` }),
+    });
+    if (mishap === 'cut') (toCut = response).write(body.subarray(from, from + 300));
+    else response.end(body.subarray(from));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.close().closeAllConnections();
+    rmSync(folder, { recursive: true });
+  });
+  const base = `http://127.0.0.1:${(server.address() as AddressInfo).port}/mirror`;
+  const get = (name: SourceName, language = 'en') => {
+    let before = Infinity;
+    const onStep = ({ done }: { done: number }) => {
+      // Only once the bytes are on disk, so that the place to resume at is known.
+      if (done - before === 300) toCut?.destroy();
+      before = done;
+    };
+    return download({
+      source: SOURCES[name],
+      base,
+      folder,
+      language,
+      firstPauseMs: 0,
+      warn() {},
+      onStep,
+    });
+  };
+  return Object.assign(site, { get });
+}
+
+it('resumes within a run and across runs, verifies, and fetches nothing twice', async () => {
+  const site = await mirror({ 'root.zone': ZONE, 'root.zone.md5': `${hash('md5', ZONE)}\n` });
+  site.mishaps = [429, 'fine', 'cut', 'cut', ...Array(5).fill(503)];
+  await expect(site.get('dns')).rejects.toThrow(/answers 503.*again to resume/);
+  expect(readdirSync(site.folder)).not.toContain('root.zone');
+  const { file, verified } = await site.get('dns');
+  expect([readFileSync(file, 'utf8'), verified]).toEqual([ZONE, 'md5']);
+  await site.get('dns');
+  expect(site.ranges.filter((range) => !range.includes('md5'))).toEqual(
+    [0, 300, 600].map((from) => `root.zone ${from}`),
+  );
+  expect(readdirSync(site.folder)).toEqual(['root.zone']);
+});
+
+it('starts afresh where the file has changed, or the server takes no ranges', async () => {
+  const site = await mirror({ 'phishing.txt': 'old.example\n'.repeat(50) });
+  site.mishaps = ['cut', 403];
+  await expect(site.get('blocklist')).rejects.toThrow(/answers 403/);
+  site.files['phishing.txt'] = 'new.example\n'.repeat(50);
+  expect(readFileSync((await site.get('blocklist')).file, 'utf8')).toBe(site.files['phishing.txt']);
+  Object.assign(site, { ranged: false, mishaps: ['cut'] });
+  expect(readFileSync((await site.get('blocklist')).file, 'utf8')).toBe(site.files['phishing.txt']);
+});
+
+it('keeps nothing that fails its check', async () => {
+  const balances = 'blockchair_bitcoin_addresses_latest.tsv.gz';
+  const site = await mirror({
+    'cacert.pem': 'changed',
+    'cacert.pem.sha256': `${hash('sha256', 'whole')}  cacert.pem\n`,
+    [balances]: gzipSync(ZONE).subarray(0, -1),
+    'phishing.txt': '<html>Sign in</html>',
+  });
+  await expect(site.get('certificates')).rejects.toThrow(/fails its sha256 check/);
+  await expect(site.get('bitcoin')).rejects.toThrow(/fails its gzip check/);
+  await expect(site.get('blocklist')).rejects.toThrow(/web page/);
+  expect(readdirSync(site.folder)).toEqual([]);
+  site.files[balances] = gzipSync(ZONE);
+  expect(await site.get('bitcoin')).toMatchObject({ verified: 'gzip' });
+});
+
+it("finds a wiki's dated dump in its list of checksums", async () => {
+  const dump = 'zh_yuewiki-20260301-pages-articles-multistream.xml.bz2';
+  const site = await mirror({
+    'zh_yuewiki/latest/zh_yuewiki-latest-sha1sums.txt': `${'0'.repeat(40)}  ${dump.replace('.xml', '1.xml')}\n${hash('sha1', 'pages')}  ${dump}\n`,
+    [`zh_yuewiki/20260301/${dump}`]: 'pages',
+    'dewiki/latest/dewiki-latest-sha1sums.txt': '',
+  });
+  expect(await site.get('wikipedia', 'zh-yue')).toEqual({
+    file: join(site.folder, dump),
+    bytes: 5,
+    verified: 'sha1',
+    date: '2026-03-01',
+  });
+  await expect(site.get('wikipedia', 'de')).rejects.toThrow(/no finished dump/);
+  await expect(site.get('wikipedia', '../x')).rejects.toThrow(/--language/);
+});
