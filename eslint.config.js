@@ -59,6 +59,9 @@ export default defineConfig(
   mayImport(['protocol/**/*.ts'], ['protocol']),
   mayImport(['client/**/*.ts'], ['client', 'protocol']),
   mayImport(['server/**/*.ts'], ['server', 'protocol']),
-  mayImport(['server/cli/**/*.ts', 'server/**/self-test.ts'], ['server', 'protocol', 'client']),
+  mayImport(
+    ['server/{cli,proxy}/**/*.ts', 'server/**/self-test.ts'],
+    ['server', 'protocol', 'client'],
+  ),
   mayImport(['web/**/*.{ts,tsx}', 'vite.config.ts'], ['web', 'client', 'protocol']),
 );

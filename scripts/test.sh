@@ -4,7 +4,7 @@
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
 
-set_up "${BUILD_TOOLS[@]}" curl ca-certificates libgtest-dev
+set_up "${BUILD_TOOLS[@]}" curl ca-certificates libgtest-dev bind9-dnsutils knot-dnsutils
 need_browser
 
 configure native build/native -DBLINDFETCH_TESTS=ON

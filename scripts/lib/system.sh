@@ -10,6 +10,8 @@ is_installed() {
     libgtest-dev) "${CXX:-c++}" -std=c++20 -E -x c++ - <<<'#include <gtest/gtest.h>' &>/dev/null ;;
     ca-certificates) ! have apt-get || [[ -s /etc/ssl/certs/ca-certificates.crt ]] ;;
     chromium) find_chromium ;;
+    bind9-dnsutils) have dig ;;
+    knot-dnsutils) have kdig ;;
     *) have "$1" ;;
   esac
 }
@@ -21,6 +23,8 @@ describe_tool() {
     emscripten) echo 'Emscripten (emcc and emcmake)' ;;
     libgtest-dev) echo 'GoogleTest (headers and libraries)' ;;
     chromium) echo 'Chromium or Chrome (on the PATH, or named by CHROMIUM)' ;;
+    bind9-dnsutils) echo "BIND's dig" ;;
+    knot-dnsutils) echo "Knot's kdig" ;;
     *) echo "$1" ;;
   esac
 }

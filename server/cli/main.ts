@@ -9,6 +9,7 @@ import { getCommand } from './get.ts';
 import { importCommand } from './import.ts';
 import { EXIT, reportError } from './output.ts';
 import { planCommand } from './plan.ts';
+import { proxyCommand } from './proxy.ts';
 import { serveCommand } from './serve.ts';
 import { deleteCommand, putCommand } from './write.ts';
 
@@ -32,6 +33,7 @@ const commands = [
   downloadCommand,
   encodeCommand,
   decodeCommand,
+  proxyCommand,
   planCommand,
   benchCommand,
 ];

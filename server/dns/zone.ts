@@ -6,6 +6,7 @@ import { LRUCache } from 'lru-cache';
 import type { RecordsAt } from '../../protocol/dns/locate.ts';
 import { isWildcard, lineageOf } from '../../protocol/dns/names.ts';
 import { type DnsNode, ofType, readNode, storedForm } from '../../protocol/dns/node.ts';
+import { BlindfetchError } from '../../protocol/errors.ts';
 import type { DnsRecord, KeyOptions } from '../../protocol/kinds/types.ts';
 import type { DerivingEditor, RecordWriter } from '../derived.ts';
 import { recordSizes } from '../layout/entries.ts';
@@ -46,7 +47,7 @@ export class Zone implements DerivingEditor {
       });
     }
     for (const { key } of recordSizes(this.store)) {
-      if (!holds(this.recordsAt(key), 'CNAME', 'NS', 'SOA', 'DNAME')) continue;
+      if (!holds(this.imported(key), 'CNAME', 'NS', 'SOA', 'DNAME')) continue;
       if (this.refresh(key)?.end === 'loop') count('CNAME chains that loop or are too long');
     }
     return this.outline();
@@ -83,6 +84,18 @@ export class Zone implements DerivingEditor {
     }
     this.stale.clear();
     return this.outline();
+  }
+
+  /** An export may have been edited. */
+  private imported(key: string): DnsRecord[] | undefined {
+    try {
+      return this.recordsAt(key);
+    } catch {
+      throw new BlindfetchError(
+        'IMPORT_FAILED',
+        `The value of ${JSON.stringify(key)} is not a list of {name, type, ttl, data}. Correct it.`,
+      );
+    }
   }
 
   private nodeAt(key: string): DnsNode | undefined {
@@ -124,7 +137,8 @@ export class Zone implements DerivingEditor {
     }
     // NS records delegate only where there is a zone above them.
     if (holds(before, 'SOA') !== holds(after, 'SOA')) {
-      for (let down = this.index.depth; down > 0; down--) affected.push(this.index.below(key, down));
+      for (let down = this.index.depth; down > 0; down--)
+        affected.push(this.index.below(key, down));
     }
     for (const name of affected.flat()) this.stale.add(name);
   }

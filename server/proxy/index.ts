@@ -1,0 +1,87 @@
+/** A local gateway: programs ask it in the clear, and it asks the server privately. */
+import { isIPv4 } from 'node:net';
+import type { DnsFinding } from '../../protocol/dns/finding.ts';
+import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
+import type { DatasetSummary } from '../../protocol/manifest.ts';
+import { resolverOver } from './dns-resolver.ts';
+import { type Listener, listenForDns } from './dns-server.ts';
+import { listenForHttp } from './http-server.ts';
+import { type LookupOptions, Lookups } from './lookups.ts';
+
+export interface ProxyOptions extends LookupOptions {
+  host: string;
+  port?: number;
+  dnsPort?: number;
+  /** The dataset that answers DNS questions. */
+  dataset?: string;
+  ttl?: number;
+}
+
+export interface RunningProxy {
+  url?: string;
+  dns?: { host: string; port: number; dataset: string };
+  close: () => Promise<void>;
+}
+
+const invalid = (message: string): Error => new BlindfetchError('INVALID_ARGUMENT', message);
+
+function loopback(host: string): string {
+  if (host === 'localhost') return '127.0.0.1';
+  if (host === '::1' || (isIPv4(host) && host.startsWith('127.'))) return host;
+  throw invalid(
+    'The proxy takes keys in the clear, so it listens on loopback only: 127.0.0.1 or ::1.',
+  );
+}
+
+function chooseZone(datasets: readonly DatasetSummary[], wanted: string | undefined): string {
+  const zones = datasets.filter(({ kind }) => kind === 'dns').map(({ name }) => name);
+  const chosen = wanted ?? (zones.length === 1 ? zones[0] : 'dns');
+  if (chosen !== undefined && zones.includes(chosen)) return chosen;
+  if (zones.length === 0) throw invalid('The server has no dataset of the kind dns.');
+  throw invalid(`Choose one of the server's DNS datasets with --dataset: ${zones.join(', ')}.`);
+}
+
+async function bound(flag: string, listening: Promise<Listener>): Promise<Listener> {
+  try {
+    return await listening;
+  } catch (error) {
+    throw invalid(`The proxy cannot listen (${messageOf(error)}). Choose another ${flag}.`);
+  }
+}
+
+export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
+  const { port, dnsPort } = options;
+  const host = loopback(options.host);
+  const lookups = new Lookups(options);
+  const listeners: Listener[] = [];
+  const proxy: RunningProxy = {
+    async close() {
+      for (const listener of listeners.splice(0)) listener.close();
+      await lookups.close();
+    },
+  };
+  try {
+    const datasets = await lookups.datasets();
+    if (dnsPort !== undefined) {
+      const dataset = chooseZone(datasets, options.dataset);
+      const resolve = resolverOver(async (key) => {
+        const result = await lookups.get(dataset, key, true);
+        if (result.found) return result.value as DnsFinding;
+        throw new BlindfetchError('UNSUPPORTED', 'The dataset is no longer of the kind dns.');
+      }, options.ttl);
+      const listener = await bound('--dns-port', listenForDns(host, dnsPort, resolve));
+      listeners.push(listener);
+      proxy.dns = { host, port: listener.port, dataset };
+    }
+    if (port !== undefined) {
+      const listener = await bound('--port', listenForHttp(host, port, lookups));
+      listeners.push(listener);
+      proxy.url = `http://${isIPv4(host) ? host : `[${host}]`}:${listener.port}`;
+    }
+    if (proxy.dns) await lookups.prepare(proxy.dns.dataset);
+    return proxy;
+  } catch (error) {
+    await proxy.close();
+    throw error;
+  }
+}

@@ -1,0 +1,110 @@
+/**
+ * The proxy's private lookups, and their cache. A program behind the proxy repeats a question for
+ * reasons that depend on the answer: it was truncated, empty or corrupt. So every outcome is kept
+ * equally long, whatever its size or TTL, and a repeat sends nothing.
+ */
+import { LRUCache } from 'lru-cache';
+import { cachedHints } from '../../client/hint-files.ts';
+import { httpTransport, listDatasets } from '../../client/http.ts';
+import { loadModule } from '../../client/load-node.ts';
+import { Session } from '../../client/session.ts';
+import type { LookupResult } from '../../client/types.ts';
+import { BlindfetchError, hasCode, messageOf } from '../../protocol/errors.ts';
+import type { DatasetSummary } from '../../protocol/manifest.ts';
+import { Line } from './line.ts';
+
+const CACHED_OUTCOMES = 4096;
+/** A failure that the server can see anyway, such as its own outage, is kept for less long. */
+const PUBLIC_FAILURE_MS = 2000;
+
+export interface LookupOptions {
+  url: string;
+  token?: string | undefined;
+  cacheMs: number;
+  log: (line: string) => void;
+}
+
+export class Lookups {
+  private readonly options: LookupOptions;
+  private readonly closing = new AbortController();
+  private readonly lines = new Map<string, Promise<Line>>();
+  private readonly pending = new Map<string, Promise<LookupResult>>();
+  private readonly settled = new LRUCache<string, Promise<LookupResult>>({
+    max: CACHED_OUTCOMES,
+    ttlAutopurge: true,
+    ttl: PUBLIC_FAILURE_MS,
+  });
+
+  constructor(options: LookupOptions) {
+    this.options = options;
+  }
+
+  datasets(): Promise<DatasetSummary[]> {
+    const { url, token } = this.options;
+    return listDatasets(url, { token, signal: this.closing.signal });
+  }
+
+  /** Uploads the keys, or gets the hint, so that the first question need not wait for that. */
+  async prepare(dataset: string): Promise<void> {
+    await (await this.lineTo(dataset)).session.prepare();
+  }
+
+  get(dataset: string, key: string, explain = false): Promise<LookupResult> {
+    const id = JSON.stringify([dataset, key, explain]);
+    const known = this.pending.get(id) ?? this.settled.peek(id);
+    if (known) return known;
+    const outcome = this.lineTo(dataset).then((line) => line.get(key, explain));
+    this.pending.set(id, outcome);
+    const keep = (ttl: number): void => {
+      this.pending.delete(id);
+      this.settled.set(id, outcome, { ttl });
+    };
+    outcome.then(
+      () => {
+        keep(this.options.cacheMs);
+      },
+      (error: unknown) => {
+        const mistaken = hasCode(error, 'INVALID_KEY') || hasCode(error, 'DATASET_UNKNOWN');
+        // An invalid key may be a secret, so it is not held.
+        if (mistaken) this.pending.delete(id);
+        else keep(hasCode(error, 'CORRUPT') ? this.options.cacheMs : PUBLIC_FAILURE_MS);
+        if (!mistaken && !this.closing.signal.aborted) this.options.log(messageOf(error));
+      },
+    );
+    return outcome;
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort(new BlindfetchError('CLOSED', 'The proxy is stopping.'));
+    await Promise.allSettled(
+      [...this.lines.values()].map(async (line) => (await line).session.close()),
+    );
+    this.settled.clear();
+  }
+
+  private lineTo(dataset: string): Promise<Line> {
+    let line = this.lines.get(dataset);
+    if (!line) {
+      this.lines.set(dataset, (line = this.open(dataset)));
+      line.catch(() => this.lines.delete(dataset));
+    }
+    return line;
+  }
+
+  /** Only a listed name goes into a URL, since another may be a key in the wrong place. */
+  private async open(dataset: string): Promise<Line> {
+    const names = (await this.datasets()).map(({ name }) => name);
+    if (!names.includes(dataset)) {
+      throw new BlindfetchError(
+        'DATASET_UNKNOWN',
+        `The server has no dataset of that name. It has: ${names.join(', ') || 'none'}.`,
+      );
+    }
+    const { url, token } = this.options;
+    const session = await Session.open(loadModule(), httpTransport(url, dataset, { token }), {
+      signal: this.closing.signal,
+      hintStore: cachedHints(url, dataset),
+    });
+    return new Line(session);
+  }
+}
