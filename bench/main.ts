@@ -1,5 +1,6 @@
 /** `npm run bench [-- PART...]`: every figure that has a target, side by side in one run. */
 import { cpus } from 'node:os';
+import { interruptions } from './interruptions.ts';
 import { pantheon } from './pantheon.ts';
 import { planner } from './planner.ts';
 import { reportShapes, scaling, scans } from './scans.ts';
@@ -14,6 +15,7 @@ const PARTS = new Map<string, () => void | Promise<void>>([
   ['scaling', scaling],
   ['planner', planner],
   ['writes', writes],
+  ['interruptions', interruptions],
   ['shapes', reportShapes],
 ]);
 

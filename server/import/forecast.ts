@@ -37,6 +37,8 @@ async function planFor(totals: RecordTotals, wishes: Wishes, basis: string): Pro
     scheme,
     objective,
     thorough,
+    // With the scheme given there is no choice to inform, and a timing may take seconds.
+    untimed: scheme !== 'auto' && !thorough,
     tableFor: (name) => estimateTable(name, totals),
   });
   if (made.fits) return made;

@@ -26,6 +26,8 @@ export interface PlanRequest {
   tableFor: (scheme: string) => TableSpec;
   /** Times every scheme, and not just those that could win. */
   thorough?: boolean | undefined;
+  /** Times nothing, and leaves each time as a nominal core would have it. */
+  untimed?: boolean;
   availableBytes?: number;
 }
 
@@ -92,7 +94,7 @@ export async function plan(request: PlanRequest): Promise<Plan> {
   const nominal = Math.min(...eligible.map(score));
   const close = eligible.filter((p) => score(p) <= (timed ? HOPELESS_FACTOR : 1) * nominal);
   const candidates = request.thorough ? all : close;
-  for (const [prediction, table] of tables) {
+  for (const [prediction, table] of request.untimed ? [] : tables) {
     if (candidates.includes(prediction)) prediction.serverMs = await serverMsOf(table);
   }
   const byScore = (a: Prediction, b: Prediction): number => score(a) - score(b);

@@ -94,11 +94,21 @@ export async function* delimitedEntries(
     return { keyColumn, valueOf: valueReader(names, keyColumn, options.value) };
   });
 
+  let lastKey = '';
   for await (const { cells, line } of all) {
     if (line < header.line) sink.count('rows above the header');
     if (line <= header.line) continue;
     const where = place(file.name, line);
     const width = filledWidth(cells);
+    // As where files were joined with `cat`, which leaves their byte-order marks in too.
+    if (
+      width > 1 &&
+      width === names.length &&
+      names.every((name, i) => cells[i]?.trim() === name)
+    ) {
+      sink.count('repeated headers');
+      continue;
+    }
     if (width > names.length) {
       throw fault(
         where,
@@ -107,6 +117,9 @@ export async function* delimitedEntries(
       );
     }
     if (cells.length < names.length) sink.count('short rows filled with empty cells');
-    yield { key: cells[keyColumn] ?? '', value: valueOf(cells), where };
+    lastKey = cells[keyColumn] ?? '';
+    yield { key: lastKey, value: valueOf(cells), where };
   }
+  // It may be a real key, so it is kept, and the operator is told.
+  if (/^(?:grand )?totals?:?$/i.test(lastKey)) sink.count('last rows that look like totals (kept)');
 }

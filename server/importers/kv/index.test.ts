@@ -51,6 +51,12 @@ describe('delimited text', () => {
     });
   });
 
+  it('skips the headers of joined files, and points out a total', async () => {
+    const { values, counts } = await run('kv', [save('k,v\na,1\n\ufeffk,v\nb,2\nTotal,3\n')]);
+    expect([...values.keys()]).toEqual(['a', 'b', 'Total']);
+    expect(counts).toEqual({ 'repeated headers': 1, 'last rows that look like totals (kept)': 1 });
+  });
+
   it('reads a lone header as an empty table, and a lone column as bare keys', async () => {
     expect(await read('id,name\n')).toEqual([]);
     expect(await read('id\nx\n')).toEqual([['x', '']]);
