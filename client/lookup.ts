@@ -7,6 +7,7 @@ import { type Bytes, fromUtf8, joinBytes } from '../protocol/bytes.ts';
 import { BlindfetchError } from '../protocol/errors.ts';
 import { Encoding, type Entry, placeOf, readRow, scanRow } from '../protocol/rows.ts';
 import { aliasTimes, firstPart, followAlias } from './alias.ts';
+import { filterResult } from './filter-result.ts';
 import type { RemoteTable } from './table.ts';
 import type { LookupResult } from './types.ts';
 import { decodeValue } from './value.ts';
@@ -46,11 +47,11 @@ export class Lookup {
 
   /** `key` is spelled as it is stored. */
   static of(table: RemoteTable, key: string, quick: boolean): Lookup {
-    const { indirect, parts } = table.manifest.layout;
+    const { indirect, parts, filter } = table.manifest.layout;
     return new Lookup(table, {
       key,
       round: indirect ? 'alias' : 'value',
-      parts: quick ? 1 : parts,
+      parts: quick && !filter ? 1 : parts,
       corrupt: false,
       queryStates: [],
     });
@@ -85,6 +86,8 @@ export class Lookup {
 
   /** The outcome, once `done`. It touches neither the network nor the secret key. */
   async result(): Promise<LookupResult> {
+    if (this.rows && this.table.layout.spec.filter)
+      return filterResult(this.table, this.state.key, this.rows);
     const rows = this.rows?.map((row, part) => this.entriesOf(row, part));
     if (!rows || rows.includes(undefined)) throw corrupt('a row does not match its checksum');
     if (this.state.corrupt)

@@ -1,6 +1,13 @@
 /** What `blindfetch/client` exports beside `connect`, in Node and in browsers alike. */
 export { BlindfetchError, type ErrorCode } from '../protocol/errors.ts';
-export type { BitcoinValue, DnsValue, KvValue, WikipediaValue } from '../protocol/kinds/types.ts';
+export type {
+  BitcoinValue,
+  BlocklistValue,
+  CertificateValue,
+  DnsValue,
+  KvValue,
+  WikipediaValue,
+} from '../protocol/kinds/types.ts';
 export type { DatasetSummary } from '../protocol/manifest.ts';
 export type { Change, Receipt } from '../protocol/writes.ts';
 export { Admin } from './admin.ts';

@@ -70,7 +70,10 @@ export class Question {
       if (result?.found) values.set(key, result.value);
     }
     const value = this.combine(values, explain);
-    return value === undefined ? { found: false } : { found: true, value };
+    if (value === undefined) return { found: false };
+    const { requires } = this.expansion;
+    const found = requires === undefined || values.has(requires);
+    return found ? { found, value } : { found, partial: value };
   }
 
   private combine(values: ReadonlyMap<string, unknown>, explain: boolean): unknown {

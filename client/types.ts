@@ -1,6 +1,9 @@
 import type { DatasetSummary } from '../protocol/manifest.ts';
 
-export type LookupResult<Value = unknown> = { found: true; value: Value } | { found: false };
+export type LookupResult<Value = unknown> =
+  | { found: true; value: Value }
+  /** `partial` is what was found all the same, such as the SCTs of an absent certificate. */
+  | { found: false; partial?: Value };
 
 /** The step that a connection is at. None of it depends on the key asked for. */
 export interface Progress {

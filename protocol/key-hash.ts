@@ -7,8 +7,20 @@ export interface KeyHash {
   high: number;
 }
 
+/** MurmurHash3's finaliser: a bijection on 32 bits. */
+export function mix(word: number): number {
+  let x = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+  x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
+  return (x ^ (x >>> 16)) >>> 0;
+}
+
 /** Entries go by the key's fold, so that near spellings share their rows. */
-export function hashKey(salt: Uint8Array, rules: KeyRules, key: string, part: number): KeyHash {
+export function hashKey(
+  salt: Uint8Array,
+  rules: Pick<KeyRules, 'fold'>,
+  key: string,
+  part: number,
+): KeyHash {
   const spelling = rules.fold?.(key) ?? key;
   const digest = viewOf(sha256(joinBytes([salt, Uint8Array.of(part), toUtf8(spelling)])));
   return { low: digest.getUint32(0, true), high: digest.getUint32(4, true) };

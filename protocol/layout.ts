@@ -1,7 +1,8 @@
 /** From a key to what a scheme is asked for: a row's number or, for a keyed scheme, a digest. */
 import { base64, hex } from '@scure/base';
 import { BlindfetchError } from './errors.ts';
-import { hashKey, type KeyHash } from './key-hash.ts';
+import { dataBytesOf, filterRow } from './filter.ts';
+import { hashKey, type KeyHash, mix } from './key-hash.ts';
 import { keyRulesFor } from './kinds/index.ts';
 import type { KeyRules } from './kinds/types.ts';
 import type { LayoutSpec, Manifest } from './manifest.ts';
@@ -17,13 +18,6 @@ export interface Layout {
   readonly keyed: boolean;
   /** Names the one row in which this part of the key's value can be. */
   selectorOf(key: string, part: number): bigint;
-}
-
-/** MurmurHash3's finaliser: a bijection on 32 bits. */
-export function mix(word: number): number {
-  let x = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
-  x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
-  return (x ^ (x >>> 16)) >>> 0;
 }
 
 export function probeRow(low: number, high: number, probe: number, rows: number): number {
@@ -67,10 +61,23 @@ function decodeSeparators({ separators = '', rows }: LayoutSpec): Uint8Array {
   throw invalid('"layout.separators" does not hold one byte per row');
 }
 
+function checkFilter({ layout, falsePositiveRate }: Manifest, rules: KeyRules, keyed: boolean) {
+  const fits = (layout.filter?.bits ?? 0) <= 8 * dataBytesOf(layout.rowBytes);
+  if (fits && rules.mayBeFilter && falsePositiveRate && !keyed && !layout.indirect) return;
+  throw invalid('"layout.filter" does not suit the rest of it');
+}
+
 /** `keyed` comes from the scheme, and the manifest must agree with it. */
-export function openLayout({ kind, layout: spec }: Manifest, keyed: boolean): Layout {
+export function openLayout(manifest: Manifest, keyed: boolean): Layout {
+  const { kind, layout: spec } = manifest;
   const rules = keyRulesFor(kind);
   const salt = hex.decode(spec.salt);
+  if (spec.filter) {
+    checkFilter(manifest, rules, keyed);
+    const selectorOf = (key: string, probe: number): bigint =>
+      BigInt(filterRow(hashKey(salt, rules, key, 0), probe, spec.rows));
+    return { spec, rules, keyed, selectorOf };
+  }
   if (keyed && (spec.parts !== 1 || spec.separators !== undefined)) {
     throw invalid('a keyed scheme has one part and no separators');
   }

@@ -10,6 +10,8 @@ export const LIMITS = {
   rows: 2 ** 30,
   rowBytes: 4 * MiB,
   parts: 16,
+  /** The bits that a key sets in one row of a Bloom filter. */
+  filterBits: 20,
   /** Stored keys that one `get` fetches. */
   width: 64,
   /** Queries in one pass over a table. */

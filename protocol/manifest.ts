@@ -25,6 +25,8 @@ const summaryFields = {
   source: sourceSchema,
   /** Keys that the operator chose to publish, for visitors to try. */
   examples: z.array(text).check(z.maxLength(LIMITS.examples)),
+  /** Where the dataset is a Bloom filter: the most that an absent key's chance of passing is. */
+  falsePositiveRate: z.optional(z.number().check(z.gt(0), z.lt(1))),
 };
 
 const layoutSchema = z.object({
@@ -41,6 +43,10 @@ const layoutSchema = z.object({
   indirect: z.boolean(),
   /** One byte per row, in base64. A keyed scheme has none. */
   separators: z.optional(z.string()),
+  /** A Bloom filter's bits in each of a key's `parts` rows, and the keys that it has room for. */
+  filter: z.optional(
+    z.object({ bits: whole(1, LIMITS.filterBits), capacity: whole(1, Number.MAX_SAFE_INTEGER) }),
+  ),
 });
 
 export const manifestSchema = z.object({

@@ -37,6 +37,15 @@ export function placeOf(salt: string, selector: bigint): string {
   return `${salt}/${String(selector)}`;
 }
 
+/** Writes the checksum of the rest of `row` at its start. */
+export function sealRow(row: Uint8Array, place: string): void {
+  row.set(checksum(row, place));
+}
+
+export function isSealed(row: Uint8Array, place: string): boolean {
+  return equalBytes(row.subarray(0, ROW_CHECKSUM_BYTES), checksum(row, place));
+}
+
 /** Fills `row`. The entries must fit. */
 export function writeRow(row: Uint8Array, place: string, entries: Iterable<Entry>): void {
   let at = ROW_CHECKSUM_BYTES;
@@ -52,14 +61,14 @@ export function writeRow(row: Uint8Array, place: string, entries: Iterable<Entry
     put(toUtf8(entry.key));
     put(entry.bytes);
   }
-  row.fill(0, at).set(checksum(row, place));
+  sealRow(row.fill(0, at), place);
 }
 
 const ENCODINGS = Object.values(Encoding);
 
 /** The row's entries, each read when it is asked for. An undefined one, the last, is corrupt. */
 export function* scanRow(row: Bytes, place: string): Generator<Entry | undefined> {
-  if (!equalBytes(row.subarray(0, ROW_CHECKSUM_BYTES), checksum(row, place))) {
+  if (!isSealed(row, place)) {
     yield undefined;
     return;
   }

@@ -33,7 +33,7 @@ export async function prepareEpoch(
   engine: Engine,
   onProgress?: (fraction: number) => void,
 ): Promise<WholeEpoch> {
-  const fill = placerFor(manifest.scheme).rowSource(store, manifest.layout);
+  const fill = placerFor(manifest).rowSource(store, manifest.layout);
   const source: RowSource = (firstRow, rows) => {
     onProgress?.(firstRow / manifest.layout.rows);
     fill(firstRow, rows);

@@ -1,11 +1,13 @@
 import { BlindfetchError } from '../errors.ts';
 import { bitcoinKeys } from './bitcoin.ts';
+import { blocklistKeys } from './blocklist/index.ts';
+import { certificateKeys } from './certificates/index.ts';
 import { dnsKeys } from './dns.ts';
 import { kvKeys } from './kv.ts';
 import type { KeyRules } from './types.ts';
 import { wikipediaKeys } from './wikipedia.ts';
 
-export const KINDS = ['kv', 'wikipedia', 'dns', 'bitcoin'] as const;
+export const KINDS = ['kv', 'wikipedia', 'dns', 'bitcoin', 'blocklist', 'certificates'] as const;
 
 export type Kind = (typeof KINDS)[number];
 
@@ -14,6 +16,8 @@ const RULES: Record<Kind, KeyRules> = {
   wikipedia: wikipediaKeys,
   dns: dnsKeys,
   bitcoin: bitcoinKeys,
+  blocklist: blocklistKeys,
+  certificates: certificateKeys,
 };
 
 export function isKind(name: string): name is Kind {

@@ -15,6 +15,10 @@ export interface KeyRules {
   fold?: (key: string) => string;
   /** Where one `get` needs several stored keys. `normalise` then serves imports and writes only. */
   fanout?: Fanout;
+  /** More stored keys that a write or a deletion of `input` applies to. */
+  companions?: (input: string) => string[];
+  /** Whether values say nothing, so that a Bloom filter can stand in for the records. */
+  mayBeFilter?: boolean;
 }
 
 /**
@@ -31,6 +35,8 @@ export interface Fanout {
   width(options: KeyOptions): number;
   /** Throws `INVALID_KEY`, as `normalise` does. Equal arguments give equal keys. */
   expand(input: string, options: KeyOptions): Expansion;
+  /** The options that lookups need once `input` has been written, where that alone decides. */
+  widen?: (input: string, options: KeyOptions) => KeyOptions;
 }
 
 export interface Expansion {
@@ -43,6 +49,8 @@ export interface Expansion {
   combine(values: ReadonlyMap<string, unknown>): unknown;
   /** A fuller account than the value, for `get` with `explain`. */
   explain?: (values: ReadonlyMap<string, unknown>) => unknown;
+  /** One of `keys`. Where it is absent, so is the result, and the value is its `partial`. */
+  requires?: string;
 }
 
 /** A string, or an object by column name where a table has several value columns. */
@@ -66,4 +74,28 @@ export type DnsValue = DnsRecord[];
 export interface BitcoinValue {
   /** A decimal integer. */
   satoshis: string;
+}
+
+export interface BlocklistValue {
+  /** The narrowest form of the link that is listed, such as `bad.example/` or `bad.example/a/`. */
+  matched: string;
+  /** Why, where the operator says so. */
+  reason?: string;
+}
+
+/** A signed certificate timestamp. */
+export interface SctVerdict {
+  sha256: string;
+  /** In base64, as lists of logs give it. This and `timestamp` are null for an unknown version. */
+  logId: string | null;
+  timestamp: string | null;
+  /** Null past the fifth, which is not looked up. Its `sha256` can be, in a lookup of its own. */
+  found: boolean | null;
+}
+
+export interface CertificateValue {
+  sha256: string;
+  scts: SctVerdict[];
+  /** The chance that a hash is found although it is not in the set. Zero for an exact set. */
+  falsePositiveRate: number;
 }

@@ -5,7 +5,9 @@ import { messageOf } from '../../protocol/errors.ts';
 import { currentFile } from '../../server/store/folder.ts';
 import { Store } from '../../server/store/store.ts';
 import { bitcoin } from './bitcoin.ts';
+import { blocklist } from './blocklist.ts';
 import { buildDemo, type Workspace } from './build-demo.ts';
+import { certificates } from './certificates.ts';
 import { dns } from './dns.ts';
 import { digest } from './stamps.ts';
 import { wikipedia } from './wikipedia.ts';
@@ -46,7 +48,8 @@ try {
     currentSource,
   };
   const gaps: string[] = [];
-  for (const demo of [wikipedia, dns, bitcoin]) gaps.push(...(await buildDemo(demo, workspace)));
+  for (const demo of [wikipedia, dns, bitcoin, blocklist, certificates])
+    gaps.push(...(await buildDemo(demo, workspace)));
   for (const gap of gaps) console.error(`warning: ${gap}`);
   if (gaps.length > 0) console.error('The rest works without it, and the next run tries again.');
 } catch (error) {

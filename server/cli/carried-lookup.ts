@@ -22,6 +22,7 @@ const savedSchema = z.object({
   version: z.literal(1),
   url: z.string(),
   dataset: z.string(),
+  key: z.string(),
   input: z.string(),
   keyId: z.optional(z.string()),
   queryId: z.string(),
@@ -41,6 +42,8 @@ const savedSchema = z.object({
 export interface CarriedLookup {
   url: string;
   dataset: string;
+  /** As it was typed, and what that asks for: they differ where it names a file. */
+  key: string;
   input: string;
   keyId?: string | undefined;
   table: RemoteTable;
@@ -107,7 +110,7 @@ export async function loadRound(folder: string): Promise<{ carried: CarriedLooku
   } catch {
     throw new BlindfetchError('INVALID_ARGUMENT', `${path} is damaged; run \`encode\` again.`);
   }
-  const { url, dataset, input, keyId, states } = saved;
+  const { url, dataset, key, input, keyId, states } = saved;
   const table = await RemoteTable.open(await loadModule(), saved.manifest);
   table.core.restoreSecret(toBytes(saved.secret));
   const lookups = states.map(
@@ -115,5 +118,5 @@ export async function loadRound(folder: string): Promise<{ carried: CarriedLooku
   );
   const question = new Question(expand(table, input), lookups);
   const round = new Round(table, lookups, saved.queryId);
-  return { carried: { url, dataset, input, keyId, table, question }, round };
+  return { carried: { url, dataset, key, input, keyId, table, question }, round };
 }

@@ -18,6 +18,7 @@ import {
   saveRound,
   writeBytes,
 } from './carried-lookup.ts';
+import { keyOfArgument } from './key-files.ts';
 import { access, jsonOption, quickOption } from './options.ts';
 import { print, quoted, reportLookup } from './output.ts';
 
@@ -51,13 +52,14 @@ function printNextSteps({ url, dataset }: CarriedLookup, flags: Flags, withKeys:
 /** The folder has a hint of its own, since the user's cache may move past the reply's epoch. */
 const folderHints = ({ dir }: Flags): HintStore => hintFile(join(dir, FILES.hint));
 
-async function encode(url: string, dataset: string, input: string, flags: Flags): Promise<void> {
+async function encode(url: string, dataset: string, key: string, flags: Flags): Promise<void> {
   const transport = httpTransport(url, dataset, access());
   const table = await RemoteTable.open(await loadModule(), await transport.manifest());
+  const input = keyOfArgument(table.manifest.kind, key);
   const question = Question.start(table, input, flags.quick);
   const upload = await table.makeKeys();
   if (upload) writeBytes(flags.dir, FILES.keys, upload);
-  const carried = { url, dataset, input, keyId: upload && idOf(upload), table, question };
+  const carried = { url, dataset, key, input, keyId: upload && idOf(upload), table, question };
   await saveRound(flags.dir, carried);
   const hints = new HintKeeper(transport, cachedHints(url, dataset));
   await hints.ready(table, {});
@@ -94,14 +96,14 @@ async function readyHint(
 
 async function decode(file: string | undefined, flags: Flags): Promise<void> {
   const { carried, round } = await loadRound(flags.dir);
-  const { question, table, input } = carried;
+  const { question, table, key } = carried;
   const bytes = readBytes(file ?? join(flags.dir, FILES.reply));
   throwIfProblem(bytes);
   const reply = await round.open(bytes);
   await readyHint(carried, reply.epoch, flags);
   await round.accept(reply);
   if (question.done) {
-    reportLookup(table.manifest.kind, input, await question.result(), flags.json ?? false);
+    reportLookup(table.manifest.kind, key, await question.result(), flags.json ?? false);
   } else {
     await saveRound(flags.dir, carried);
     printNextSteps(carried, flags, false);

@@ -5,6 +5,7 @@ import { loadModule } from '../../client/load-node.ts';
 import type { Question } from '../../client/question.ts';
 import { Session } from '../../client/session.ts';
 import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
+import { keyOfArgument } from './key-files.ts';
 import { access, jsonOption, quickOption } from './options.ts';
 import { reportError, reportLookup } from './output.ts';
 
@@ -14,10 +15,12 @@ interface Flags {
 }
 
 /** Names a bad key by its place, since it may be a secret that was pasted by mistake. */
-function checkKeys(session: Session, keys: string[]): void {
-  keys.forEach((key, index) => {
+function checkedInputs(session: Session, keys: string[]): [key: string, input: string][] {
+  return keys.map((key, index) => {
     try {
-      session.check(key);
+      const input = keyOfArgument(session.info.kind, key);
+      session.check(input);
+      return [key, input];
     } catch (error) {
       if (keys.length === 1 || !hasCode(error, 'INVALID_KEY')) throw error;
       throw new BlindfetchError(
@@ -36,8 +39,8 @@ async function get(url: string, dataset: string, keys: string[], flags: Flags): 
   });
   const lookups: [string, Question][] = [];
   try {
-    checkKeys(session, keys);
-    for (const key of keys) lookups.push([key, await session.retrieve(key, { quick })]);
+    for (const [key, input] of checkedInputs(session, keys))
+      lookups.push([key, await session.retrieve(input, { quick })]);
   } finally {
     // Nothing is read until the last request has gone, so no result can change the traffic.
     for (const [key, lookup] of lookups) {

@@ -1,5 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { formatBytes } from '../../protocol/bytes.ts';
+import { widthOf } from '../../protocol/fanout.ts';
+import { formatRate, RATES } from '../../protocol/filter.ts';
 import { type Kind, KINDS } from '../../protocol/kinds/index.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { summarise } from '../../protocol/manifest.ts';
@@ -16,6 +18,7 @@ interface Flags extends ImportOptions {
   kind?: Kind;
   scheme: string;
   objective: Objective;
+  falsePositiveRate?: number;
   data: string;
   source?: string;
   sourceDate?: string;
@@ -31,6 +34,14 @@ function shortText(text: string): string {
   throw new InvalidArgumentError(`It may have ${LIMITS.textLength} characters at most.`);
 }
 
+function parseRate(text: string): number {
+  const rate = text.endsWith('%') ? Number(text.slice(0, -1)) / 100 : Number(text || NaN);
+  if (rate === 0 || (rate >= RATES.least && rate <= RATES.greatest)) return rate;
+  throw new InvalidArgumentError(
+    `It is from ${RATES.least} to ${RATES.greatest}, or 0 for an exact set.`,
+  );
+}
+
 function addExample(key: string, earlier: string[] = []): string[] {
   if (earlier.length < LIMITS.examples) return [...earlier, shortText(key)];
   throw new InvalidArgumentError(`There may be ${LIMITS.examples} examples at most.`);
@@ -38,7 +49,7 @@ function addExample(key: string, earlier: string[] = []): string[] {
 
 function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Flags): void {
   const { rows, rowBytes, parts, indirect } = manifest.layout;
-  const queries = parts + (indirect ? 1 : 0);
+  const queries = widthOf(manifest) * (parts + (indirect ? 1 : 0));
   if (flags.json) {
     const { keyBytes, hintBytes, queryBytes, responseBytes, memoryBytes } = costs;
     const sizes = { keyBytes, hintBytes, queryBytes, responseBytes, memoryBytes };
@@ -63,11 +74,15 @@ function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Fla
   const traffic = `${formatBytes(queries * costs.queryBytes)} up, ${formatBytes(queries * costs.responseBytes)} down`;
   const keys = costs.keyBytes > 0 ? `, after ${formatBytes(costs.keyBytes)} of keys` : '';
   const hint = costs.hintBytes > 0 ? `, after a hint of ${formatBytes(costs.hintBytes)}` : '';
+  const rate = manifest.falsePositiveRate;
+  const filter: [string, string][] =
+    rate === undefined ? [] : [['filter', `at most ${formatRate(rate)} absent hashes is found`]];
   printTable([
     ['scheme', flags.scheme === 'auto' ? plan.reason : manifest.scheme],
     ['table', `${rows.toLocaleString('en')} × ${formatBytes(rowBytes)}`],
     ['memory', formatBytes(costs.memoryBytes)],
     ['lookup', traffic + keys + hint],
+    ...filter,
     ...Object.entries(counts).map(([label, count]): [string, string] => [
       count.toLocaleString('en'),
       label,
@@ -121,6 +136,11 @@ export const importCommand = new Command('import')
   .option('--sheet <name>', 'the sheet of an xlsx workbook')
   .addOption(new Option('--unit <unit>', 'the unit of Bitcoin amounts').choices(['btc', 'sat']))
   .option('--origin <name>', 'the origin of a zone file that names none')
+  .option(
+    '--false-positive-rate <rate>',
+    'serve certificates as a Bloom filter; 0 keeps any set exact',
+    parseRate,
+  )
   .option('--source <text>', 'where the data comes from, for visitors', shortText)
   .option('--source-date <text>', 'when the data was current', shortText)
   .option('--licence <text>', "the data's licence", shortText)

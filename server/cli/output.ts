@@ -1,7 +1,14 @@
 /** Results go to stdout; progress and errors to stderr. */
 import type { LookupResult } from '../../client/types.ts';
 import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
-import type { BitcoinValue, DnsValue, WikipediaValue } from '../../protocol/kinds/types.ts';
+import { formatRate } from '../../protocol/filter.ts';
+import type {
+  BitcoinValue,
+  BlocklistValue,
+  CertificateValue,
+  DnsValue,
+  WikipediaValue,
+} from '../../protocol/kinds/types.ts';
 
 export const EXIT = { ok: 0, absent: 1, error: 2 } as const;
 
@@ -54,6 +61,24 @@ export function reportError(error: unknown, json: boolean, key?: string): void {
   raiseExitCode(EXIT.error);
 }
 
+function formatAudit(
+  { sha256, scts, falsePositiveRate }: CertificateValue,
+  found: boolean,
+): string {
+  const verdict = (is: boolean | null): string =>
+    is === null ? 'not checked' : is ? 'in the set' : 'not in the set';
+  return [
+    `${sha256}\t${verdict(found)}`,
+    ...scts.map(
+      (sct) =>
+        `${sct.sha256}\t${verdict(sct.found)}\tSCT of ${sct.timestamp ?? 'an unknown version'}`,
+    ),
+    ...(falsePositiveRate > 0
+      ? [`Up to ${formatRate(falsePositiveRate)} absent hashes is found wrongly.`]
+      : []),
+  ].join('\n');
+}
+
 function formatValue(kind: string, value: unknown): string {
   switch (kind) {
     case 'wikipedia': {
@@ -68,15 +93,22 @@ function formatValue(kind: string, value: unknown): string {
         .join('\n');
     case 'bitcoin':
       return `${(value as BitcoinValue).satoshis} satoshis`;
+    case 'blocklist': {
+      const { matched, reason } = value as BlocklistValue;
+      return `listed as ${matched}${reason === undefined ? '' : `: ${reason}`}`;
+    }
+    case 'certificates':
+      return formatAudit(value as CertificateValue, true);
     default:
       return typeof value === 'string' ? value : JSON.stringify(value);
   }
 }
 
 export function reportLookup(kind: string, key: string, result: LookupResult, json: boolean): void {
-  if (json)
-    print(JSON.stringify({ key, found: result.found, value: result.found ? result.value : null }));
+  if (json) print(JSON.stringify({ key, found: result.found, value: null, ...(result as object) }));
   else if (result.found) print(formatValue(kind, result.value));
+  else if (result.partial !== undefined)
+    print(formatAudit(result.partial as CertificateValue, false));
   else note(`${key}: not found`);
   if (!result.found) raiseExitCode(EXIT.absent);
 }

@@ -1,7 +1,7 @@
 /** The benchmark's data. A record is made again from its number, so that none need be kept. */
 import { randomInt } from 'node:crypto';
 import { viewOf } from '../../protocol/bytes.ts';
-import { mix } from '../../protocol/layout.ts';
+import { mix } from '../../protocol/key-hash.ts';
 import { costsOf, type TableSpec } from '../engine/schemes.ts';
 
 export class RandomRecords {

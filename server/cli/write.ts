@@ -1,9 +1,11 @@
 import { buffer } from 'node:stream/consumers';
 import { Command } from 'commander';
 import { Admin } from '../../client/admin.ts';
+import { listDatasets } from '../../client/http.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import type { Receipt } from '../../protocol/writes.ts';
 import { readBytes } from './carried-lookup.ts';
+import { keyOfArgument, mayNameFile } from './key-files.ts';
 import { adminToken, jsonOption } from './options.ts';
 import { print } from './output.ts';
 
@@ -36,6 +38,17 @@ async function valueOf(argument: string | undefined, { file, jsonValue }: Flags)
   }
 }
 
+/** Kinds whose keys are all that counts, so that `put` needs no value. */
+const SETS = ['blocklist', 'certificates'];
+
+async function kindOf(url: string, name: string): Promise<string> {
+  return (await listDatasets(url)).find((dataset) => dataset.name === name)?.kind ?? '';
+}
+
+async function inputOf(url: string, name: string, key: string): Promise<string> {
+  return mayNameFile(key) ? keyOfArgument(await kindOf(url, name), key) : key;
+}
+
 function report(key: string, receipt: Receipt, flags: Flags, words: [string, string]): void {
   const { epoch, records } = receipt;
   const [existed = false] = receipt.existed;
@@ -53,18 +66,25 @@ function recordCommand(name: string, description: string): Command {
 }
 
 export const putCommand = recordCommand('put', 'write a record')
-  .argument('[value]', 'text for kv; JSON, as `get --json` prints it, for other kinds')
+  .argument(
+    '[value]',
+    'text for kv; JSON, as `get --json` prints it, for other kinds; none for a blocklist or certificates',
+  )
   .option('--file <path>', 'read the value from a file, or from stdin if it is -')
   .option('--json-value', 'read a kv value as JSON, to write several columns')
   .action(
     async (url: string, name: string, key: string, text: string | undefined, flags: Flags) => {
-      const receipt = await adminOf(url).put(name, key, await valueOf(text, flags));
+      const admin = adminOf(url);
+      const bare = (text ?? flags.file) === undefined && SETS.includes(await kindOf(url, name));
+      const value = bare ? true : await valueOf(text, flags);
+      const receipt = await admin.put(name, await inputOf(url, name, key), value);
       report(key, receipt, flags, ['replaced', 'added']);
     },
   );
 
 export const deleteCommand = recordCommand('delete', 'delete a record').action(
   async (url: string, name: string, key: string, flags: Flags) => {
-    report(key, await adminOf(url).delete(name, key), flags, ['deleted', 'was not there']);
+    const receipt = await adminOf(url).delete(name, await inputOf(url, name, key));
+    report(key, receipt, flags, ['deleted', 'was not there']);
   },
 );

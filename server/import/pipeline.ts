@@ -19,6 +19,7 @@ import { checkDatasetName } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
 import { resolveAliases } from './aliases.ts';
 import { withDraft } from './draft.ts';
+import { filterRate, planFilter } from './filter-plan.ts';
 import { Forecast, planImport } from './forecast.ts';
 import { beginReading, ingest } from './ingest.ts';
 import { nextEpoch, publish } from './publish.ts';
@@ -33,6 +34,7 @@ export interface ImportRequest extends ImportOptions {
   kind: Kind;
   scheme: string;
   objective?: Objective;
+  falsePositiveRate?: number;
   source?: Partial<Source>;
   examples?: readonly string[];
   dryRun?: boolean;
@@ -82,12 +84,13 @@ function describeSource({ source = {}, files }: ImportRequest, found: Partial<So
 
 async function build(store: Store, request: ImportRequest): Promise<ImportReport> {
   const { files, name, kind, onStep, onProgress = () => undefined } = request;
+  const mayBeFilter = filterRate(request, Infinity) !== undefined;
   // An unknown scheme, or one that holds no records, is refused before any reading.
-  if (request.scheme !== 'auto')
+  if (request.scheme !== 'auto' && !mayBeFilter)
     costsOf(estimateTable(request.scheme, { count: 0, bytes: 0, largest: 0 }));
   const { stamp, bytes } = await survey(files, request.data);
   const inputBytes = files.some(isPipe) ? undefined : bytes;
-  const forecast = new Forecast(inputBytes);
+  const forecast = new Forecast(mayBeFilter ? undefined : inputBytes);
   const rules = keyRulesFor(kind);
   const epoch = nextEpoch(request);
   const findings = new Findings();
@@ -99,9 +102,13 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   begin('Planning', onStep);
   findings.keyOptions = derivingEditor(kind, store)?.build(findings.count) ?? findings.keyOptions;
   const indirect = resolveAliases(store, rules, findings.count);
-  const plan = await planImport(store, request);
+  const falsePositiveRate = filterRate(request, store.count());
+  const plan = await (falsePositiveRate === undefined
+    ? planImport(store, request)
+    : planFilter(store.count(), falsePositiveRate, request));
   const { scheme } = plan;
-  const { layout, parameters } = await placerFor(scheme).build(store, {
+  const placer = placerFor({ scheme, falsePositiveRate });
+  const { layout, parameters } = await placer.build(store, {
     scheme,
     rules,
     indirect,
@@ -116,6 +123,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
     importedAt: new Date().toISOString(),
     source: describeSource(request, findings.source),
     examples: request.examples ?? findings.source.examples ?? [],
+    falsePositiveRate,
     keyOptions: findings.keyOptions,
     parameters,
     layout,
@@ -128,7 +136,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   requireMemory(costs);
   if (!request.dryRun) await selfTest(store, onProgress, onStep);
   const longest = store.sql<string>('SELECT key FROM records ORDER BY length(value) DESC LIMIT 1');
-  const longestKey = layout.parts > 1 ? longest.pluck().get() : undefined;
+  const longestKey = layout.parts > 1 && !layout.filter ? longest.pluck().get() : undefined;
   return { manifest, costs, plan, counts: findings.counts, longestKey };
 }
 

@@ -32,6 +32,8 @@ function sampleKeys(store: Store): Set<string> {
 }
 
 function expectedValue(store: Store, key: string): unknown {
+  const { falsePositiveRate } = store.manifest;
+  if (falsePositiveRate !== undefined) return { falsePositiveRate };
   const record = store.get(key);
   if (record?.encoding === Encoding.alias) return expectedValue(store, fromUtf8(record.value));
   return record && decodeStored(record);

@@ -6,6 +6,8 @@ const LOADERS: Record<Kind, () => Promise<Importer>> = {
   wikipedia: async () => (await import('./wikipedia/index.ts')).importWikipedia,
   dns: async () => (await import('./dns/index.ts')).importDns,
   bitcoin: async () => (await import('./bitcoin/index.ts')).importBitcoin,
+  blocklist: async () => (await import('./blocklist/index.ts')).importBlocklist,
+  certificates: async () => (await import('./certificates/index.ts')).importCertificates,
 };
 
 /** Loads one importer and its libraries, which other commands need not wait for. */

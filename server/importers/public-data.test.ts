@@ -11,6 +11,10 @@ const SHARED = fileURLToPath(new URL('../../../shared', import.meta.url));
 const data = (...path: string[]): string => join(SHARED, 'data', ...path);
 const readJson = (path: string): unknown => JSON.parse(readFileSync(path, 'utf8'));
 
+/** In a case, "*" stands for any value. */
+const wildcards = (expected: unknown): unknown =>
+  JSON.parse(JSON.stringify(expected), (_, value) => (value === '*' ? expect.anything() : value));
+
 interface Case {
   file: string;
   args: string[];
@@ -41,8 +45,11 @@ it('gives each saved file its stated result', async () => {
       return target === undefined ? value : hops > 0 ? resolve(target, hops - 1) : null;
     };
     for (const [key, expected] of Object.entries(lookups ?? {})) {
-      const value = resolve(keyRulesFor(kind).normalise(key, keyOptions), values.size);
-      expect({ value }, `${file}: ${key}`).toMatchObject({ value: expected });
+      const rules = keyRulesFor(kind);
+      const value = rules.fanout
+        ? (rules.fanout.expand(key, keyOptions).combine(values) ?? null)
+        : resolve(rules.normalise(key, keyOptions), values.size);
+      expect({ value }, `${file}: ${key}`).toMatchObject({ value: wildcards(expected) });
     }
   }
 });
@@ -79,4 +86,11 @@ it('reads a real balance list, dump and extract', async () => {
 
   const extract = await run('wikipedia', [data('wikipedia/enwiki-extract-0.txt.gz')]);
   expect(extract.records[0]).toMatchObject({ key: 'Anarchism', value: { title: 'Anarchism' } });
+});
+
+it('finds the same sites in a real hosts file and in its rules', async () => {
+  const hosts = await run('blocklist', [data('blocklist/ransomware-hosts.txt')]);
+  const rules = await run('blocklist', [data('blocklist/ransomware-adguard.txt')]);
+  expect(hosts.records).toHaveLength(1904);
+  expect(rules.values).toEqual(hosts.values);
 });

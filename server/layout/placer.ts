@@ -1,4 +1,6 @@
+import type { Manifest } from '../../protocol/manifest.ts';
 import { smallestCosts } from '../engine/schemes.ts';
+import { filterPlacer } from './filter.ts';
 import { numberedRowSource, runRowSource } from './row-source.ts';
 import { buildRows } from './row-build.ts';
 import { updateRows } from './row-update.ts';
@@ -13,6 +15,10 @@ const NUMBERED_ROWS: Placer = {
 };
 const TAGGED_RUNS: Placer = { build: buildRuns, update: updateRuns, rowSource: runRowSource };
 
-export function placerFor(scheme: string): Placer {
+export function placerFor({
+  scheme,
+  falsePositiveRate,
+}: Pick<Manifest, 'scheme' | 'falsePositiveRate'>): Placer {
+  if (falsePositiveRate !== undefined) return filterPlacer(falsePositiveRate);
   return smallestCosts(scheme).tagBytes > 0 ? TAGGED_RUNS : NUMBERED_ROWS;
 }

@@ -14,7 +14,7 @@ function fetchable(store: Store): Map<bigint, Uint8Array[]> {
   const { tagBytes, span } = costsOf(specOf(manifest));
   const stride = tagBytes + manifest.layout.rowBytes;
   const table = new Uint8Array(manifest.layout.rows * stride);
-  placerFor(manifest.scheme).rowSource(store, manifest.layout)(0, table);
+  placerFor(manifest).rowSource(store, manifest.layout)(0, table);
   const selectorAt = (row: number) =>
     tagBytes ? viewOf(table).getBigUint64(row * stride, true) : BigInt(row);
   const runs = new Map<bigint, Uint8Array[]>();

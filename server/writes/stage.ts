@@ -65,7 +65,7 @@ async function place(
   changed: ChangedKeys,
 ): Promise<Epoch> {
   const { scheme, kind, layout } = previous;
-  const placer = placerFor(scheme);
+  const placer = placerFor(previous);
   const update = await placer.update(store, previous, changed);
   if (update) {
     const manifest = { ...previous, layout: update.layout };
@@ -90,17 +90,23 @@ export async function stageWrites(
   const deriving = derivingEditor(manifest.kind, store, records);
   const editor = deriving ?? records;
   const pace = new Pace();
+  const { companions, fanout } = keyRulesFor(manifest.kind);
   const outcomes: boolean[][] = [];
+  let widened = manifest.keyOptions;
   for (const changes of group) {
     const existed: boolean[] = [];
     for (const change of changes) {
       const { key, value } = checkChange(manifest, change);
-      existed.push(value ? editor.put(key, value) : editor.delete(key));
+      const apply = (stored: string): boolean =>
+        value ? editor.put(stored, value) : editor.delete(stored);
+      existed.push(apply(key));
+      companions?.(change.key).forEach(apply);
+      if (value) widened = fanout?.widen?.(change.key, widened) ?? widened;
       if (pace.due) await pace.rest();
     }
     outcomes.push(existed);
   }
-  const keyOptions = (await deriving?.finish()) ?? manifest.keyOptions;
+  const keyOptions = (await deriving?.finish()) ?? widened;
   const { changed, growth } = records;
   const epoch = manifest.epoch + Math.min(1, changed.size);
   const counts = { epoch, records: manifest.records + growth };

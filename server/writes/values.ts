@@ -1,6 +1,8 @@
 /** What each kind of dataset accepts as a value. */
 import * as z from 'zod/mini';
 import { BlindfetchError } from '../../protocol/errors.ts';
+import { LISTED } from '../../protocol/kinds/blocklist/index.ts';
+import { MEMBER } from '../../protocol/kinds/certificates/index.ts';
 import { isKind, type Kind } from '../../protocol/kinds/index.ts';
 import type { BitcoinValue, KvValue, WikipediaValue } from '../../protocol/kinds/types.ts';
 import { writtenRecords } from '../dns/written.ts';
@@ -51,11 +53,27 @@ function readBalance(json: string): BitcoinValue {
   );
 }
 
+/** Text is the reason. `{"matched": ...}`, as lookups give it, and `true` list a link without one. */
+function readListing(json: string): string | typeof LISTED {
+  const value: unknown = JSON.parse(unquote(json));
+  const { reason = value } = Object(value) as { reason?: unknown };
+  if (value === false || value === null)
+    throw invalidValue('To take a link off the list, delete it.');
+  return typeof reason === 'string' && reason.trim() !== '' ? reason : LISTED;
+}
+
+function readMember(json: string): typeof MEMBER {
+  if (json !== 'false' && json !== 'null') return MEMBER;
+  throw invalidValue('To take a certificate out of the set, delete it.');
+}
+
 const READERS: Record<Kind, (json: string, key: string) => unknown> = {
   kv: readKv,
   wikipedia: readArticle,
   dns: (json, key) => writtenRecords(JSON.parse(unquote(json)), key),
   bitcoin: readBalance,
+  blocklist: readListing,
+  certificates: readMember,
 };
 
 /** The value that lookups of `key` will return. `json` is valid, with no space around it. */

@@ -2,6 +2,8 @@ import type { DatasetSummary } from '../../client/browser.ts';
 import { isKind, type Kind } from '../../protocol/kinds/index.ts';
 import { familiesOf, type Family } from '../schemes.ts';
 import { bitcoinView } from './bitcoin.tsx';
+import { blocklistView } from './blocklist.tsx';
+import { certificatesView } from './certificates.tsx';
 import { dnsView } from './dns.tsx';
 import { kvView } from './kv.tsx';
 import type { KindView } from './types.ts';
@@ -12,6 +14,8 @@ const VIEWS: Record<Kind, KindView> = {
   wikipedia: wikipediaView,
   dns: dnsView,
   bitcoin: bitcoinView,
+  blocklist: blocklistView,
+  certificates: certificatesView,
   kv: kvView,
 };
 
