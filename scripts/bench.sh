@@ -8,5 +8,5 @@ set_up "${BUILD_TOOLS[@]}"
 need_browser
 build_product
 build_scalar_wasm
-compile build/native client_bench
+compile build/native client_bench coeus_baseline
 exec tsx bench/main.ts "$@"

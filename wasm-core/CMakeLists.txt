@@ -25,7 +25,7 @@ set(SHARED_SOURCES
   kernels/dispatch.cpp kernels/portable.cpp kernels/portable_wide.cpp
   kernels/portable_bytes.cpp
   doublepir/params.cpp lwe/lwe.cpp matrix/grid.cpp packed/noise.cpp packed/params.cpp
-  packed/torus.cpp pantheon/params.cpp simple/params.cpp
+  packed/torus.cpp pantheon/params.cpp simple/params.cpp search/params.cpp
   rns/ring.cpp
   random/samplers.cpp random/stream.cpp
   ring/ntt_table.cpp ring/poly.cpp
@@ -34,6 +34,7 @@ set(SHARED_SOURCES
   spiral/noise.cpp spiral/params.cpp)
 set(CLIENT_SOURCES
   bgv/secret_key.cpp bgv/spectrum.cpp doublepir/client.cpp lwe/secret.cpp packed/client.cpp
+  packed/encryptor.cpp search/client.cpp
   simple/client.cpp pantheon/client.cpp rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp)
 
 # Each set of kernels uses the same names.
@@ -94,7 +95,8 @@ add_library(server STATIC
   base/thread_pool.cpp bench/read_speed.cpp
   bench/blank_table.cpp scheme/image.cpp
   doublepir/server.cpp lwe/hinted_matrix.cpp matrix/byte_matrix.cpp simple/server.cpp
-  packed/compiler.cpp packed/masks.cpp packed/server.cpp
+  packed/compiler.cpp packed/masks.cpp packed/packer.cpp packed/server.cpp
+  search/choose.cpp search/rows_table.cpp search/scores_table.cpp
   bgv/evaluator.cpp rns/conversion.cpp
   pantheon/equality.cpp pantheon/noise.cpp pantheon/partition.cpp pantheon/retrieval.cpp
   pantheon/server.cpp
@@ -115,6 +117,8 @@ endif()
 
 add_executable(client_bench EXCLUDE_FROM_ALL bench/client_bench.cpp)
 target_link_libraries(client_bench client server)
+add_executable(coeus_baseline EXCLUDE_FROM_ALL bench/coeus_baseline.cpp)
+target_link_libraries(coeus_baseline client server)
 
 if(BLINDFETCH_TESTS)
   find_package(GTest REQUIRED)

@@ -100,6 +100,13 @@ EXPORT("query") int wasm_query(u64 selector) {
   return query ? succeed(std::move(query->message), std::move(query->state)) : fail(query.error());
 }
 
+// The selectors are 32-bit words.
+EXPORT("queryMany") int wasm_query_many(const u32* selectors, size_t size) {
+  Stream random;
+  auto query = client->query_many({selectors, size / sizeof(u32)}, random);
+  return query ? succeed(std::move(query->message), std::move(query->state)) : fail(query.error());
+}
+
 EXPORT("decode")
 int wasm_decode(const u8* state, size_t state_size, const u8* reply, size_t reply_size) {
   auto row = client->decode({state, state_size}, {reply, reply_size});

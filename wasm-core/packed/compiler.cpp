@@ -38,12 +38,12 @@ void Compiler::Plane::transpose(ThreadPool& pool) const {
   });
 }
 
-Compiler::Compiler(const Params& params) : reversed_(kDegree) {
+Compiler::Compiler(const PublicMasks& masks) : reversed_(kDegree) {
   for (size_t i = 0; i < kDegree; ++i) reversed_[i] = static_cast<u32>(bit_reverse(i, kDegree));
   for (size_t key = 0; key < key_masks_.size(); ++key) {
     for (size_t digit = 0; digit < kDigits; ++digit) {
       Words mask;
-      params.key_mask(mask.data(), key, digit);
+      masks.key_mask(mask.data(), key, digit);
       words_to_ntt(key_masks_[key][digit], mask.data());
     }
   }
@@ -64,9 +64,8 @@ void Compiler::permute(u32* out, const u32* in, size_t power) const {
 
 // For each automorphism t, the sum over k of X^k * t(h_k). At a root z that is H(z, t(z)), where H
 // is the masks' transform in both k and X.
-void Compiler::spread_masks(size_t block, const ColumnMasks& masks, ThreadPool& pool) {
-  for_each_row(
-      pool, [&](size_t k) { std::copy_n(masks.of(block * kDegree + k), kDegree, digits_[0][k]); });
+void Compiler::spread_masks(const BlockMasks& masks, ThreadPool& pool) {
+  for_each_row(pool, [&](size_t k) { std::copy_n(masks[k], kDegree, digits_[0][k]); });
   digits_[0].transpose(pool);
   for (size_t prime = 0; prime < 2; ++prime) {
     const Plane& plane = spread_[prime];
@@ -161,9 +160,9 @@ bool Compiler::write_matrix(size_t block, size_t digit, ByteMatrix& packing, Thr
   return fits;
 }
 
-Status Compiler::compile(size_t block, const ColumnMasks& masks, CompiledBlock& out,
+Status Compiler::compile(size_t block, const BlockMasks& masks, CompiledBlock& out,
                          ByteMatrix& packing, ThreadPool& pool) {
-  spread_masks(block, masks, pool);
+  spread_masks(masks, pool);
   std::array<Words, 2> halves;
   pool.for_each(2, [&](size_t half) { halves[half] = collapse(half == 0 ? 1 : kOrder - 1); });
   split_digits(out.last_digits, halves[1]);

@@ -1,9 +1,13 @@
 #pragma once
 
-#include "packed/masks.h"
+#include "matrix/byte_matrix.h"
+#include "packed/params.h"
 #include "packed/torus.h"
 
 namespace blindfetch::packed {
+
+// The mask of each column of a block, as ColumnMasks defines it.
+using BlockMasks = std::array<const u32*, kDegree>;
 
 // What a block's reply needs beside its columns of the packing matrix.
 struct CompiledBlock {
@@ -15,10 +19,10 @@ struct CompiledBlock {
 // is left, a linear function of the key for X -> X^5, as a matrix.
 class Compiler {
  public:
-  explicit Compiler(const Params& params);
+  explicit Compiler(const PublicMasks& masks);
 
   // Fails, with negligible chance, where an entry does not fit 16 bits.
-  Status compile(size_t block, const ColumnMasks& masks, CompiledBlock& out, ByteMatrix& packing,
+  Status compile(size_t block, const BlockMasks& masks, CompiledBlock& out, ByteMatrix& packing,
                  ThreadPool& pool);
 
  private:
@@ -38,7 +42,7 @@ class Compiler {
   // out[slot of e] = in[slot of e * power].
   void permute(u32* out, const u32* in, size_t power) const;
 
-  void spread_masks(size_t block, const ColumnMasks& masks, ThreadPool& pool);
+  void spread_masks(const BlockMasks& masks, ThreadPool& pool);
   void add_spread_mask(Words& sum, size_t power) const;
   Words collapse(size_t sign);
   bool write_matrix(size_t block, size_t digit, ByteMatrix& packing, ThreadPool& pool);

@@ -30,7 +30,7 @@ void read_chunk(std::span<std::array<i32, kDegree>> out, const ByteMatrix& data,
 // D(X^-1) * a is the conjugate of D * a(X^-1), which leaves the table's bytes in their order.
 void ColumnMasks::compute(const ByteMatrix& data, ThreadPool& pool) {
   static_assert(ByteMatrix::kBandLines % kDegree == 0);
-  std::vector<NttPoly> conjugates(p_.chunks());
+  std::vector<NttPoly> conjugates(ceil_div(data.lines(), kDegree));
   for (size_t chunk = 0; chunk < conjugates.size(); ++chunk) {
     Words mask;
     Words conjugate{};
@@ -38,7 +38,7 @@ void ColumnMasks::compute(const ByteMatrix& data, ThreadPool& pool) {
     add_automorphism(conjugate.data(), mask.data(), kConjugate, 1);
     words_to_ntt(conjugates[chunk], conjugate.data());
   }
-  pool.for_each(p_.columns / kTileColumns, [&](size_t tile) {
+  pool.for_each(data.columns() / kTileColumns, [&](size_t tile) {
     thread_local std::vector<std::array<i32, kDegree>> coefficients(kTileColumns);
     thread_local std::vector<NttPoly> sums(kTileColumns);
     NttPoly transformed;

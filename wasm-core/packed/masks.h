@@ -10,7 +10,7 @@ namespace blindfetch::packed {
 // is SimplePIR's hint, kept on the server.
 class ColumnMasks {
  public:
-  explicit ColumnMasks(const Params& params) : p_(params), words_(p_.columns * kDegree) {}
+  ColumnMasks(const PublicMasks& masks, size_t columns) : p_(masks), words_(columns * kDegree) {}
 
   void compute(const ByteMatrix& data, ThreadPool& pool);
   // A ByteMatrix::Listener.
@@ -20,7 +20,7 @@ class ColumnMasks {
   std::span<u8> image() { return words_.bytes(); }
 
  private:
-  const Params& p_;
+  PublicMasks p_;
   PageArray<u32> words_;
 };
 

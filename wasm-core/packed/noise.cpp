@@ -3,16 +3,8 @@
 #include <cmath>
 
 namespace blindfetch::packed::noise {
-namespace {
 
-// A word rounded to its top bits, with ties to even. A signed byte has the variance of 24 such.
 double rounding_variance(u32 kept_bits) { return (std::exp2(2 * (32 - kept_bits)) + 2) / 12; }
-
-// The large sources are proportional to sums of at least 2048 squares, such as the secret's energy.
-// This is over nine of their standard deviations.
-constexpr double kVarianceMargin = 1.25;
-
-}  // namespace
 
 double scan_variance(const Grid& grid, const Widths& widths, double byte_energy) {
   return static_cast<double>(grid.lines) * byte_energy * (1 + rounding_variance(widths.selector));

@@ -6,6 +6,13 @@
 
 namespace blindfetch::packed::noise {
 
+// The large sources are proportional to sums of at least 2048 squares, such as the secret's energy.
+// This is over nine of their standard deviations.
+constexpr double kVarianceMargin = 1.25;
+
+// A word rounded to its top bits, with ties to even. A signed byte has the variance of 24 such.
+double rounding_variance(u32 kept_bits);
+
 // For a column whose bytes have this mean square: 128^2 at worst.
 double scan_variance(const Grid& grid, const Widths& widths, double byte_energy);
 // The keys' errors through the packing, the bits that the gadget drops, and the mask's rounding.

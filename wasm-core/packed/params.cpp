@@ -24,9 +24,9 @@ Result<Params> Params::validate(const Shape& shape, const Parameters& parameters
   Params p(*grid);
   const auto width = [&](const char* name) { return static_cast<u32>(parameters.get(name)); };
   p.widths = {width("selectorBits"), width("replyMaskBits"), width("replyBodyBits")};
-  p.seed_number_ = parameters.get("seed");
+  p.seed_number = parameters.get("seed");
   if (const Status status =
-          parameters.require_equal(to_parameters(p.slots, p.widths, p.seed_number_));
+          parameters.require_equal(to_parameters(p.slots, p.widths, p.seed_number));
       !status) {
     return status.error();
   }
@@ -52,12 +52,12 @@ Costs Params::costs() const {
   return costs;
 }
 
-void Params::selector_mask(u32* out, u64 chunk) const {
-  Stream(matrix_seed(seed_number_, 3), chunk).fill(out, kDegree);
+void PublicMasks::selector_mask(u32* out, u64 chunk) const {
+  Stream(matrix_seed(seed_number, 3), first_chunk + chunk).fill(out, kDegree);
 }
 
-void Params::key_mask(u32* out, size_t key, size_t digit) const {
-  Stream(matrix_seed(seed_number_, 4), key * kDigits + digit).fill(out, kDegree);
+void PublicMasks::key_mask(u32* out, size_t key, size_t digit) const {
+  Stream(matrix_seed(seed_number, 4), key * kDigits + digit).fill(out, kDegree);
 }
 
 }  // namespace blindfetch::packed

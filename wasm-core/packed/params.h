@@ -27,8 +27,17 @@ struct Widths {
   u32 body = 0;
 };
 
+// The public masks: of each chunk of a selector, and of each digit of the two keys.
+struct PublicMasks {
+  void selector_mask(u32* out, u64 chunk) const;
+  void key_mask(u32* out, size_t key, size_t digit) const;
+
+  u64 seed_number = 0;
+  u64 first_chunk = 0;  // Selectors that share a secret may share no mask.
+};
+
 // Checked for range, security and noise. `validate` is the only source.
-class Params : public Grid {
+class Params : public Grid, public PublicMasks {
  public:
   static Result<Params> validate(const Shape& shape, const Parameters& parameters);
   static Parameters to_parameters(u64 slots, const Widths& widths, u64 seed_number);
@@ -39,16 +48,11 @@ class Params : public Grid {
   u64 block_reply_bytes() const { return kDegree * (widths.mask + widths.body) / 8; }
   Costs costs() const;
 
-  // The public masks: of each chunk of the selector, and of each digit of the two keys.
-  void selector_mask(u32* out, u64 chunk) const;
-  void key_mask(u32* out, size_t key, size_t digit) const;
-
   Widths widths;
 
  private:
   explicit Params(const Grid& grid) : Grid(grid) {}
 
-  u64 seed_number_ = 0;
   double security_bits_ = 0;
 };
 

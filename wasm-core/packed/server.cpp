@@ -1,11 +1,11 @@
 #include "packed/server.h"
 
 #include <optional>
-#include <set>
 
 #include "matrix/batch.h"
-#include "packed/compiler.h"
+#include "packed/masks.h"
 #include "packed/noise.h"
+#include "packed/packer.h"
 #include "scheme/security.h"
 
 namespace blindfetch::packed {
@@ -16,11 +16,8 @@ class PackedTable final : public Table {
   explicit PackedTable(const Params& params)
       : p_(params),
         data_(p_.lines, p_.columns),
-        masks_(p_),
-        packing_(kPackingLines, p_.columns),
-        blocks_(p_.blocks()) {
-    for (size_t block = 0; block < p_.blocks(); ++block) stale_.insert(block);
-  }
+        masks_(p_, p_.columns),
+        packer_(p_, p_.widths, p_.blocks()) {}
 
   Status write(u64 first_row, ByteView rows, ThreadPool& /*pool*/) override {
     if (const Status status = check_run(p_.shape, p_.costs(), first_row, rows.size()); !status)
@@ -28,7 +25,7 @@ class PackedTable final : public Table {
     const auto adjust = [&](size_t line, size_t first_column, std::span<const i32> change) {
       masks_.adjust(line, first_column, change);
       for (size_t i = 0; i < change.size(); ++i) {
-        if (change[i] != 0) stale_.insert((first_column + i) / kDegree);
+        if (change[i] != 0) packer_.touch(first_column + i);
       }
     };
     data_.write(p_.width(), first_row * p_.shape.row_bytes, rows,
@@ -39,85 +36,37 @@ class PackedTable final : public Table {
   Result<Bytes> commit(ThreadPool& pool) override {
     if (!has_masks_) masks_.compute(data_, pool);
     has_masks_ = true;
-    if (stale_.empty()) return Bytes{};
-    const auto compiler = std::make_unique<Compiler>(p_);
-    for (const size_t block : stale_) {
-      if (const Status status = compiler->compile(block, masks_, blocks_[block], packing_, pool);
-          !status)
-        return status.error();
-    }
-    stale_.clear();
-    return Bytes{};
+    return packer_.commit([&](size_t column) { return masks_.of(column); }, pool);
   }
 
   std::vector<std::span<u8>> image() override {
-    return {data_.image(), masks_.image(), packing_.image(), blocks_.bytes()};
+    return packer_.image_after({data_.image(), masks_.image()});
   }
 
   void adopt_image() override {
     has_masks_ = true;
-    stale_.clear();
+    packer_.adopt_image();
   }
 
   std::vector<Result<Bytes>> answer(std::span<const Request> batch,
                                     ThreadPool& pool) const override {
     return answer_together(batch, p_.costs().query_bytes, [&](std::span<const ByteView> queries) {
-      WordLists vectors(queries.size());
+      WordLists selectors(queries.size(), std::vector<u32>(p_.lines));
       WordLists bodies(queries.size(), std::vector<u32>(p_.columns));
-      std::vector<Bytes> replies(queries.size());
-      pool.for_each(queries.size(), [&](size_t i) { vectors[i] = read_vector(queries[i]); });
-      multiply_each(data_, vectors, 0, bodies, pool);
-      multiply_each(packing_, vectors, p_.lines, bodies, pool);
-      pool.for_each(queries.size(), [&](size_t i) { replies[i] = finish(bodies[i], queries[i]); });
-      return replies;
+      pool.for_each(queries.size(), [&](size_t i) {
+        read_top_bits(selectors[i].data(), queries[i].data(), p_.lines, p_.widths.selector);
+      });
+      multiply_each(data_, selectors, 0, bodies, pool);
+      return packer_.pack(queries, bodies, pool);
     });
   }
 
  private:
-  std::vector<u32> key_words(ByteView query, size_t key) const {
-    constexpr size_t kKeyBytes = kKeyWords * sizeof(u32);
-    return words_of(query.subspan(p_.selector_bytes() + key * kKeyBytes, kKeyBytes));
-  }
-
-  // The selector, then each word of the first key for an entry's low byte and for its high one.
-  std::vector<u32> read_vector(ByteView query) const {
-    std::vector<u32> vector(p_.lines + kPackingLines);
-    read_top_bits(vector.data(), query.data(), p_.lines, p_.widths.selector);
-    size_t at = p_.lines;
-    for (const u32 word : key_words(query, 0)) {
-      vector[at++] = word;
-      vector[at++] = word << 8;
-    }
-    return vector;
-  }
-
-  // The last key switch, and the rounding.
-  Bytes finish(const std::vector<u32>& bodies, ByteView query) const {
-    const std::vector<u32> words = key_words(query, 1);
-    std::array<NttPoly, kDigits> key;
-    for (size_t digit = 0; digit < kDigits; ++digit)
-      words_to_ntt(key[digit], &words[digit * kDegree]);
-    Bytes reply(p_.costs().response_bytes);
-    u8* at = reply.data();
-    for (size_t block = 0; block < p_.blocks(); ++block) {
-      NttPoly sum;
-      Words body;
-      dot(sum, blocks_[block].last_digits, key);
-      ntt_to_words(body.data(), sum);
-      for (size_t i = 0; i < kDegree; ++i) body[i] += bodies[block * kDegree + i];
-      at = write_top_bits(at, blocks_[block].mask.data(), kDegree, p_.widths.mask);
-      at = write_top_bits(at, body.data(), kDegree, p_.widths.body);
-    }
-    return reply;
-  }
-
   Params p_;
   ByteMatrix data_;
   ColumnMasks masks_;
-  ByteMatrix packing_;
-  PageArray<CompiledBlock> blocks_;
+  Packer packer_;
   bool has_masks_ = false;
-  std::set<size_t> stale_;
 };
 
 // A block costs this many bytes of traffic beside its reply: a weight on its time and its 40 MiB.

@@ -4,6 +4,7 @@
 #include "doublepir/client.h"
 #include "packed/client.h"
 #include "pantheon/client.h"
+#include "search/client.h"
 #include "simple/client.h"
 #include "spiral/client.h"
 
@@ -16,6 +17,8 @@ Result<std::unique_ptr<Client>> open_client(std::string_view scheme, const Shape
   if (scheme == "packed") return packed::open_client(shape, parameters);
   if (scheme == "simple") return simple::open_client(shape, parameters);
   if (scheme == "double") return doublepir::open_client(shape, parameters);
+  if (scheme == "search-scores") return search::open_scores_client(shape, parameters);
+  if (scheme == "search-rows") return search::open_rows_client(shape, parameters);
   return Error{"UNSUPPORTED", "This client has no scheme named \"" + std::string(scheme) +
                                   "\"; a newer release may have it."};
 }

@@ -38,6 +38,10 @@ class Client {
 
   // The selector is a row number or, where a scheme matches keys under encryption, a key's digest.
   virtual Result<Query> query(u64 selector, Stream& random) const = 0;
+  // The same for a scheme that takes several selectors at once.
+  virtual Result<Query> query_many(std::span<const u32> /*selectors*/, Stream& /*random*/) const {
+    return refused("this scheme takes one selector a query");
+  }
   // A reply of the right size always decodes, and the caller checks what is in it. It gives a row,
   // or the run of rows under a digest: none where that digest is absent.
   virtual Result<Bytes> decode(ByteView state, ByteView reply) const = 0;

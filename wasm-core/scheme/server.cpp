@@ -4,6 +4,7 @@
 #include "doublepir/server.h"
 #include "packed/server.h"
 #include "pantheon/server.h"
+#include "search/server.h"
 #include "simple/server.h"
 #include "spiral/server.h"
 
@@ -28,6 +29,11 @@ std::span<const ServerScheme> server_schemes() {
 }
 
 Result<const ServerScheme*> find_scheme(std::string_view name) {
+  // No dataset's records are served by these, so they are not listed.
+  static const ServerScheme for_indexes[] = {search::scores_scheme(), search::rows_scheme()};
+  for (const ServerScheme& scheme : for_indexes) {
+    if (name == scheme.name) return &scheme;
+  }
   std::string known;
   for (const ServerScheme& scheme : server_schemes()) {
     if (name == scheme.name) return &scheme;
