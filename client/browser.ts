@@ -83,14 +83,21 @@ class WorkerLink {
 export async function connect<Value = unknown>(
   url: string | URL,
   dataset: string,
-  { signal, keepKeys, keepHint, token, patienceMs }: ConnectOptions & StorageOptions = {},
+  {
+    signal,
+    keepKeys,
+    keepHint,
+    token,
+    patienceMs,
+    maxSetupBytes,
+  }: ConnectOptions & StorageOptions = {},
 ): Promise<BrowserDataset<Value>> {
   const server = new URL(url, location.href).href;
   const link = new WorkerLink();
   try {
     return {
       ...(await link.call({ signal }, () =>
-        link.api.open(server, dataset, { keepKeys, keepHint, token, patienceMs }),
+        link.api.open(server, dataset, { keepKeys, keepHint, token, patienceMs, maxSetupBytes }),
       )),
       prepare: (call = {}) => link.call(call, (id) => link.api.prepare(id)),
       get: async (key, call: GetOptions & Explaining = {}) =>

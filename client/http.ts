@@ -49,6 +49,17 @@ export function datasetsUrl(server: string | URL, ...segments: string[]): URL {
   return apiUrl(server, 'datasets', ...segments);
 }
 
+/** Two bytes of JSON can become hundreds as objects, and more as a report of their faults. */
+function isCrowded(json: Uint8Array): boolean {
+  let marks = 0;
+  for (const mark of toUtf8(',[{')) {
+    for (let at = json.indexOf(mark); at >= 0; at = json.indexOf(mark, at + 1)) {
+      if (++marks > LIMITS.jsonMarks) return true;
+    }
+  }
+  return false;
+}
+
 /** The answer as JSON, or undefined where it is not. */
 export async function requestJson(
   url: URL,
@@ -56,7 +67,12 @@ export async function requestJson(
 ): Promise<unknown> {
   const sent = toUtf8(init.body ?? '').length;
   const bounds = { limit: LIMITS.manifestBytes, sent, signal: init.signal };
-  return parseJson(await exchange(url, send(url, init), bounds));
+  const body = await exchange(url, send(url, init), bounds);
+  if (body && !isCrowded(body)) return parseJson(body);
+  throw new BlindfetchError(
+    'MANIFEST_INVALID',
+    `The answer from ${url.href} cannot be used: it is too long, or has too many members.`,
+  );
 }
 
 /** The datasets that a server offers. */

@@ -16,6 +16,7 @@ export async function connect<Value = unknown>(
   const transport = httpTransport(url, dataset, options);
   const session = await Session.open(loadModule(), transport, {
     signal: options.signal,
+    maxSetupBytes: options.maxSetupBytes,
     hintStore: cachedHints(url, dataset),
   });
   return {

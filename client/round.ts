@@ -4,6 +4,9 @@ import { encodeMessage, idOf, type Message } from '../protocol/messages.ts';
 import type { Lookup } from './lookup.ts';
 import type { RemoteTable } from './table.ts';
 
+/** Making queries gives way this often, so that an abort is heard. Its time follows no key. */
+const SLICE_MS = 100;
+
 export class Round {
   /** The id of the query, once it is made. */
   queryId: string;
@@ -29,9 +32,18 @@ export class Round {
     return this.table.replyBytes(this.items);
   }
 
-  async query(keyId: string | undefined): Promise<Bytes> {
+  async query(keyId: string | undefined, signal?: AbortSignal): Promise<Bytes> {
     const header = { madeFor: this.table.layout.spec.id, refersTo: keyId };
-    const items = this.lookups.flatMap((lookup) => lookup.ask());
+    const items: Bytes[] = [];
+    let since = performance.now();
+    for (const lookup of this.lookups) {
+      if (performance.now() - since > SLICE_MS) {
+        await new Promise((resolve) => setTimeout(resolve));
+        signal?.throwIfAborted();
+        since = performance.now();
+      }
+      items.push(...lookup.ask());
+    }
     const message = await encodeMessage('query', header, items);
     this.queryId = idOf(message);
     return message;

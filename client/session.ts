@@ -2,6 +2,7 @@
 import { BlindfetchError, hasCode } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type DatasetSummary, summarise } from '../protocol/manifest.ts';
+import { requireAffordableMany } from './affordable.ts';
 import { HintKeeper } from './hint-keeper.ts';
 import { Keyring, type KeyStore } from './keyring.ts';
 import { expand, type Explaining, Question } from './question.ts';
@@ -25,6 +26,7 @@ interface SessionOptions {
   signal?: AbortSignal;
   keyStore?: KeyStore;
   hintStore?: HintStore;
+  maxSetupBytes?: number;
 }
 
 function noCost(): LookupCost {
@@ -46,6 +48,7 @@ export class Session implements Dataset {
   private readonly closing = new AbortController();
   private readonly keys: Keyring;
   private readonly hints: HintKeeper;
+  private readonly maxSetupBytes: number | undefined;
   private table: RemoteTable;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -53,11 +56,12 @@ export class Session implements Dataset {
     module: WebAssembly.Module,
     transport: Transport,
     table: RemoteTable,
-    { keyStore, hintStore }: SessionOptions,
+    { keyStore, hintStore, maxSetupBytes }: SessionOptions,
   ) {
     this.module = module;
     this.transport = transport;
     this.table = table;
+    this.maxSetupBytes = maxSetupBytes;
     this.keys = new Keyring(keyStore);
     this.hints = new HintKeeper(transport, hintStore);
     this.info = summarise(table.manifest);
@@ -69,7 +73,7 @@ export class Session implements Dataset {
     options: SessionOptions = {},
   ): Promise<Session> {
     const [module, manifest] = await Promise.all([loading, transport.manifest(options.signal)]);
-    const table = await RemoteTable.open(module, manifest);
+    const table = await RemoteTable.open(module, manifest, options.maxSetupBytes);
     return new Session(module, transport, table, options);
   }
 
@@ -91,10 +95,13 @@ export class Session implements Dataset {
   async getMany(keys: readonly string[], options: GetManyOptions = {}): Promise<LookupResult[]> {
     const { padTo = DEFAULT_PAD_TO, quick } = options;
     const wanted = checkedKeys(keys, padTo);
-    const questions = await this.run(options, () => [
-      ...wanted.map((key) => Question.start(this.table, key, quick)),
-      ...Array.from({ length: padTo - wanted.length }, () => Question.padding(this.table, quick)),
-    ]);
+    const questions = await this.run(options, () => {
+      requireAffordableMany(this.table.manifest, padTo);
+      return [
+        ...wanted.map((key) => Question.start(this.table, key, quick)),
+        ...Array.from({ length: padTo - wanted.length }, () => Question.padding(this.table, quick)),
+      ];
+    });
     await this.idle();
     return Promise.all(questions.slice(0, wanted.length).map((question) => question.result()));
   }
@@ -149,7 +156,7 @@ export class Session implements Dataset {
   }
 
   private async play(round: Round, { signal }: CallOptions, cost: LookupCost): Promise<void> {
-    const query = await round.query(this.keys.id);
+    const query = await round.query(this.keys.id, signal);
     cost.sentBytes += query.length;
     const bytes = await this.transport.query(query, round.replyBytes, signal);
     cost.receivedBytes += bytes.length;
@@ -187,7 +194,11 @@ export class Session implements Dataset {
   }
 
   private async refresh(signal: AbortSignal): Promise<void> {
-    const table = await RemoteTable.open(this.module, await this.transport.manifest(signal));
+    const table = await RemoteTable.open(
+      this.module,
+      await this.transport.manifest(signal),
+      this.maxSetupBytes,
+    );
     await this.keys.carry(this.table, table);
     this.hints.carry(this.table, table);
     this.table.core.dispose();

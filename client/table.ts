@@ -9,6 +9,7 @@ import { type Layout, openLayout } from '../protocol/layout.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type Manifest, parseManifest } from '../protocol/manifest.ts';
 import { decodeMessage, encodeMessage, type Message, messageBytes } from '../protocol/messages.ts';
+import { requireAffordable } from './affordable.ts';
 import { Core } from './core.ts';
 
 export class RemoteTable {
@@ -32,19 +33,16 @@ export class RemoteTable {
   }
 
   /** Trusts nothing in `document`. */
-  static async open(module: WebAssembly.Module, document: unknown): Promise<RemoteTable> {
+  static async open(
+    module: WebAssembly.Module,
+    document: unknown,
+    maxSetupBytes?: number,
+  ): Promise<RemoteTable> {
     const manifest = parseManifest(document);
     const { scheme, parameters } = manifest;
-    const { rows, rowBytes, parts } = manifest.layout;
+    const { rows, rowBytes } = manifest.layout;
     const core = await Core.open(module, { scheme, rows, rowBytes, parameters });
-    const { keyBytes, queryBytes, responseBytes } = core.sizes;
-    const items = parts * widthOf(manifest);
-    if (Math.max(keyBytes, queryBytes * items, responseBytes * items) > LIMITS.messageBytes) {
-      throw new BlindfetchError(
-        'PARAMETERS_REFUSED',
-        `The manifest asks for messages of over ${LIMITS.messageBytes} bytes.`,
-      );
-    }
+    requireAffordable(manifest, core.sizes, maxSetupBytes);
     if (core.sizes.hintBytes > 0 && !manifest.hint) {
       throw new BlindfetchError(
         'MANIFEST_INVALID',

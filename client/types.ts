@@ -29,12 +29,14 @@ export interface CallOptions {
   onProgress?: (progress: Progress) => void;
 }
 
-/** How a server is reached. */
+/** How a server is reached, and how far it is indulged. */
 export interface Access {
   /** For a server that has read tokens. It tells the server who asks, though never what. */
   token?: string;
   /** How long each request waits, in all, where a busy server says when to return: 30 s by default. */
   patienceMs?: number;
+  /** The most keys or hint that any manifest, now or later, may ask for. */
+  maxSetupBytes?: number;
 }
 
 export interface ConnectOptions extends Access {

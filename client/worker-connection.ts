@@ -70,7 +70,7 @@ export class WorkerConnection {
         return reply;
       },
     };
-    const session = await Session.open(loading, transport, stores);
+    const session = await Session.open(loading, transport, { ...stores, ...access });
     const setup = await setupOf(await RemoteTable.open(await loading, await first), stores);
     const connection = new WorkerConnection(session, setup, slot, stores);
     return connection;

@@ -18,12 +18,17 @@ export const LIMITS = {
   batch: 32,
   /** Lookups in one `getMany`. */
   lookups: 1024,
+  /** The rows that one `getMany` fetches, and their bytes. */
+  callRows: 65_536,
+  callBytes: 1024 * MiB,
   examples: 32,
   /** Each text that describes a dataset. */
   textLength: 2000,
   /** A key upload, a query or a reply. */
   messageBytes: 128 * MiB,
   manifestBytes: 32 * MiB,
+  /** Commas and opening brackets in any JSON from a server. They bound what parsing it takes. */
+  jsonMarks: 100_000,
   /** The body of a write, and the changes in a batch. */
   writeBytes: 32 * MiB,
   changes: 10_000,
