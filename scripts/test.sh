@@ -4,8 +4,9 @@
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
 
-set_up "${BUILD_TOOLS[@]}" curl ca-certificates libgtest-dev bind9-dnsutils knot-dnsutils
+set_up "${BUILD_TOOLS[@]}" curl ca-certificates libgtest-dev openssl qemu-user bind9-dnsutils knot-dnsutils
 need_browser
+need_nginx
 
 configure native build/native -DBLINDFETCH_TESTS=ON
 configure native build/sanitize -DBLINDFETCH_TESTS=ON -DBLINDFETCH_SANITIZE=ON

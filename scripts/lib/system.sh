@@ -10,6 +10,7 @@ is_installed() {
     libgtest-dev) "${CXX:-c++}" -std=c++20 -E -x c++ - <<<'#include <gtest/gtest.h>' &>/dev/null ;;
     ca-certificates) ! have apt-get || [[ -s /etc/ssl/certs/ca-certificates.crt ]] ;;
     chromium) find_chromium ;;
+    qemu-user) [[ $(uname -sm) != 'Linux x86_64' ]] || have qemu-x86_64 ;;
     bind9-dnsutils) have dig ;;
     knot-dnsutils) have kdig ;;
     *) have "$1" ;;
