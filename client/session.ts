@@ -146,7 +146,11 @@ export class Session implements Dataset {
       const [began, setupMs] = [performance.now(), cost.setupMs];
       call.onProgress?.({ step: 'querying', fraction: 0 });
       while (!lookups.every((lookup) => lookup.done)) {
-        for (const round of Round.split(this.table, lookups)) await this.play(round, call, cost);
+        const rounds = Round.split(this.table, lookups);
+        for (const [i, round] of rounds.entries()) {
+          if (i > 0) call.onProgress?.({ step: 'querying', fraction: i / rounds.length });
+          await this.play(round, call, cost);
+        }
       }
       cost.totalMs = performance.now() - began - (cost.setupMs - setupMs);
       call.onProgress?.({ step: 'querying', fraction: 1 });

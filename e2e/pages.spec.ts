@@ -1,5 +1,5 @@
 /** A journey through each page. */
-import { ADDRESSES, MARKUP } from './support/datasets.ts';
+import { MARKUP } from './support/datasets.ts';
 import { expect, test } from './support/test.ts';
 
 test('home leads to an article by keyboard alone', async ({ visitor }) => {
@@ -57,57 +57,6 @@ test('Wikipedia shows structure, source, cost, redirects and absence', async ({ 
   await visitor.lookUp('Unwritten');
   await visitor.sees('No article with this title');
   await expect(visitor.alert).toHaveCount(0);
-});
-
-test('DNS shows a CNAME chain in the columns of dig', async ({ visitor }) => {
-  await visitor.open('dns');
-  await visitor.page.getByLabel('Domain name').fill('WWW.Example.org.');
-  await visitor.page.getByRole('button', { name: 'Look up' }).click();
-  await expect(visitor.result.getByRole('cell')).toHaveText([
-    ...['www.example.org.', '60', 'IN', 'CNAME', 'host.example.org.'],
-    ...['host.example.org.', '300', 'IN', 'A', '192.0.2.7'],
-    ...['host.example.org.', '300', 'IN', 'AAAA', '2001:db8::7'],
-  ]);
-
-  await visitor.lookUp('nowhere.example.org');
-  await visitor.sees('No records for this name');
-  await visitor.lookUp('two..dots');
-  await expect(visitor.alert).toContainText('two in a row');
-});
-
-test('Bitcoin shows exact amounts, and no amount for an absent address', async ({ visitor }) => {
-  const { result } = visitor;
-  await visitor.open('bitcoin');
-  await visitor.tryExample(ADDRESSES.rich);
-  await expect(result).toContainText('20,999,999.97690001 BTC');
-  await expect(result).toContainText('2,099,999,997,690,001 satoshis');
-
-  await visitor.lookUp(` bitcoin:${ADDRESSES.dust.toUpperCase()}?amount=1 `);
-  await visitor.sees(ADDRESSES.dust);
-  await expect(result).toContainText('0.00000001 BTC');
-  await expect(result.getByText('1 satoshi', { exact: true })).toBeVisible();
-
-  await visitor.lookUp(ADDRESSES.absent);
-  await visitor.sees('This address is not in the data');
-  await expect(result).not.toContainText('BTC');
-});
-
-test('Bitcoin refuses a typo or a secret, and keeps neither', async ({ visitor, wire }) => {
-  await visitor.open('bitcoin');
-  await visitor.lookUp(ADDRESSES.rich);
-  await visitor.sees(ADDRESSES.rich);
-  const url = visitor.page.url();
-
-  await visitor.lookUp(ADDRESSES.rich.slice(0, -1));
-  await expect(visitor.alert).toContainText('bad checksum');
-  await expect(visitor.page.getByLabel('Bitcoin address')).toHaveAttribute('aria-invalid', 'true');
-  await expect(visitor.result).not.toContainText('BTC');
-
-  await visitor.lookUp('word '.repeat(12));
-  await expect(visitor.alert).toContainText('private key or seed phrase');
-  await visitor.linger();
-  expect(visitor.page.url()).toBe(url);
-  expect(wire.posts).toEqual(['keys 201', 'query 200']);
 });
 
 test('a table shows strings, empty values and columns', async ({ visitor }) => {

@@ -23,7 +23,7 @@ test('traffic is the same for a present and an absent name, and nothing is kept'
   const recordings = [];
   for (const [key, shown] of [
     ['www.example.org', '192.0.2.7'],
-    ['nowhere.example.org', 'No records for this name'],
+    ['nowhere.example.org', 'No such name'],
   ] as const) {
     wire.exchanges = [];
     const visitor = await newVisitor();

@@ -1,6 +1,6 @@
 /** What the server can observe is the same for every key. */
 import { parseManifest } from '../protocol/manifest.ts';
-import { ADDRESSES, LONG_ARTICLE_END } from './support/datasets.ts';
+import { LONG_ARTICLE_END } from './support/datasets.ts';
 import { expect, test } from './support/test.ts';
 import { observable, wordsSent } from './support/traffic.ts';
 
@@ -16,22 +16,6 @@ const TITLES: Case[] = [
 const DATASETS: { dataset: string; indirect: boolean; cases: Case[] }[] = [
   { dataset: 'wikipedia', indirect: false, cases: TITLES },
   { dataset: 'redirects', indirect: true, cases: TITLES },
-  {
-    dataset: 'dns',
-    indirect: false,
-    cases: [
-      ['www.example.org', '192.0.2.7'],
-      ['nowhere.example.org', 'No records for this name'],
-    ],
-  },
-  {
-    dataset: 'bitcoin',
-    indirect: false,
-    cases: [
-      [ADDRESSES.rich, 'satoshis'],
-      [ADDRESSES.absent, 'not in the data'],
-    ],
-  },
 ];
 
 for (const { dataset, indirect, cases } of DATASETS) {

@@ -15,7 +15,7 @@ export interface DnsNode {
   glue?: DnsRecord[];
 }
 
-const recordsSchema = z.array(
+export const recordsSchema = z.array(
   z.object({ name: z.string(), type: z.string(), ttl: z.int(), data: z.string() }),
 );
 

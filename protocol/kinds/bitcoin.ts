@@ -30,10 +30,15 @@ const P2SH = 0x05;
 const SECRETS = [
   /^[5KL9c][1-9A-HJ-NP-Za-km-z]{50,51}$/, // Wallet import format
   /^6P[1-9A-HJ-NP-Za-km-z]{56}$/, // BIP 38
+  /^S(?:[1-9A-HJ-NP-Za-km-z]{21}|[1-9A-HJ-NP-Za-km-z]{29})$/, // Mini private key
   /^[a-z]prv\w{100,}$/i, // BIP 32
   /^(?:0x)?[0-9a-f]{64}$/i,
   /^(?:\p{L}+\s+){11,23}\p{L}+$/u, // BIP 39
 ];
+
+export function looksSecret(text: string): boolean {
+  return SECRETS.some((shape) => shape.test(text));
+}
 
 function otherNetwork(name: string | undefined): Error {
   const which = name === undefined ? '' : ` (${name})`;
@@ -89,7 +94,7 @@ export const bitcoinKeys: KeyRules = {
   normalise(input) {
     const text = input.trim().replace(/^bitcoin:(?:\/\/)?([^?]*).*/is, '$1');
     if (text === '') throw invalidKey('the address is empty');
-    if (SECRETS.some((shape) => shape.test(text))) throw invalidKey(PRIVATE_KEY);
+    if (looksSecret(text)) throw invalidKey(PRIVATE_KEY);
     if (/^[a-z]pub\w{100,}$/i.test(text)) {
       throw invalidKey('this is an extended public key; enter one of its addresses');
     }

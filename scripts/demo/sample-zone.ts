@@ -26,6 +26,10 @@ const APEX = [
   'www 300 IN CNAME @',
   'blog 300 IN CNAME www',
   '_imaps._tcp 3600 IN SRV 0 1 993 mail',
+  '*.apps 300 IN A 203.0.113.80',
+  'lab 86400 IN NS ns.lab',
+  'ns.lab 86400 IN A 198.51.100.54',
+  'xn--bcher-kva 3600 IN A 192.0.2.80',
 ];
 
 /** Whole numbers below a bound, from a stream that the seed alone decides. */

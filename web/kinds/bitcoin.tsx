@@ -1,33 +1,11 @@
-import * as z from 'zod/mini';
 import { bitcoinKeys } from '../../protocol/kinds/bitcoin.ts';
-import { formatCount } from '../format.ts';
 import type { KindView } from './types.ts';
-
-const schema = z.object({ satoshis: z.string().check(z.regex(/^\d{1,30}$/)) });
-
-const SATOSHIS_PER_BTC = 100_000_000n;
-
-function formatBtc(satoshis: bigint): string {
-  const fraction = String(satoshis % SATOSHIS_PER_BTC).padStart(8, '0');
-  return `${(satoshis / SATOSHIS_PER_BTC).toLocaleString('en')}.${fraction}`;
-}
-
-function Amount({ address, satoshis }: { address: string; satoshis: bigint }) {
-  return (
-    <div className="panel amount">
-      <h2>{address}</h2>
-      <p className="amount-btc">
-        {formatBtc(satoshis)} <span>BTC</span>
-      </p>
-      <p>{formatCount(satoshis, ['satoshi', 'satoshis'])}</p>
-      <p className="amount-caveat">The amount in this dataset, not a live balance.</p>
-    </div>
-  );
-}
+import { Amount } from './wallet/Amount.tsx';
+import { satoshisOf } from './wallet/amounts.ts';
 
 export const bitcoinView: KindView = {
   label: 'Bitcoin',
-  invitation: 'Check an address without revealing it.',
+  invitation: 'Check an address or a whole wallet without revealing it.',
   keyLabel: 'Bitcoin address',
   keyNoun: ['address', 'addresses'],
   sampleValue: '{ "satoshis": "5000" }',
@@ -35,12 +13,13 @@ export const bitcoinView: KindView = {
   absent: {
     title: 'This address is not in the data',
     meaning:
-      'The address is valid, but this dataset has no entry for it. That does not show that it ' +
-      'is empty or unused.',
+      'The address is valid, but this dataset has no entry for it. It may never have been used, ' +
+      'or may have been spent: the data cannot tell which, and it is not a live balance.',
   },
   render(value, key) {
-    const { data } = schema.safeParse(value);
-    const address = bitcoinKeys.normalise(key, {});
-    return data && <Amount address={address} satoshis={BigInt(data.satoshis)} />;
+    const satoshis = satoshisOf(value);
+    if (satoshis === undefined) return undefined;
+    return <Amount heading={bitcoinKeys.normalise(key, {})} satoshis={satoshis} />;
   },
+  page: () => import('./wallet/WalletPage.tsx'),
 };

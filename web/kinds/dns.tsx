@@ -1,44 +1,6 @@
-import * as z from 'zod/mini';
-import type { DnsValue } from '../../client/browser.ts';
-import { formatCount } from '../format.ts';
+import { recordsSchema } from '../../protocol/dns/node.ts';
+import { Records } from './resolver/Records.tsx';
 import type { KindView } from './types.ts';
-
-const schema = z.array(
-  z.object({ name: z.string(), type: z.string(), ttl: z.number(), data: z.string() }),
-);
-
-const COLUMNS = ['Name', 'TTL', 'Class', 'Type', 'Data'];
-
-/** The columns and their order are those of `dig`. */
-function Answer({ records }: { records: DnsValue }) {
-  return (
-    <div className="panel">
-      <table className="dns">
-        <caption>Answer section: {formatCount(records.length, ['record', 'records'])}</caption>
-        <thead>
-          <tr>
-            {COLUMNS.map((column) => (
-              <th key={column} scope="col">
-                {column}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {records.map(({ name, ttl, type, data }, i) => (
-            <tr key={i}>
-              <td className="dns-name">{name}</td>
-              <td>{ttl}</td>
-              <td>IN</td>
-              <td className="dns-type">{type}</td>
-              <td className="dns-data">{data}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
-  );
-}
 
 export const dnsView: KindView = {
   label: 'DNS',
@@ -49,10 +11,17 @@ export const dnsView: KindView = {
   takesText: false,
   absent: {
     title: 'No records for this name',
-    meaning: 'This dataset lists none under exactly this name. The live DNS may still have some.',
+    meaning: 'This dataset has none for it. The live DNS may still have some.',
   },
   render(value) {
-    const { data } = schema.safeParse(value);
-    return data && <Answer records={data} />;
+    const { data } = recordsSchema.safeParse(value);
+    if (!data) return undefined;
+    return (
+      <div className="panel">
+        {data.length === 0 && <p>This name has no records, but names below it do.</p>}
+        <Records section="Answer" records={data} />
+      </div>
+    );
   },
+  page: () => import('./resolver/ResolverPage.tsx'),
 };

@@ -1,0 +1,50 @@
+import { ZONE } from '../server/dns/test/zone.ts';
+import { expect, expectSameTraffic, flags, testWith } from './support/test.ts';
+
+const test = testWith([
+  {
+    name: 'dns',
+    file: 'shop.zone',
+    // So many names beside a wildcard make each lookup fetch an ancestor too.
+    content: `${ZONE}$GENERATE 1-120 h$.apps A 192.0.2.$\n`,
+    flags: flags({ kind: 'dns', example: 'www.shop.test' }),
+  },
+]);
+
+test('names resolve as dig shows them, and all look alike', async ({ visitor, wire }) => {
+  const { page, result } = visitor;
+  const type = page.getByLabel('Record type');
+  await visitor.open('dns');
+  const requests = await expectSameTraffic(visitor, wire, [
+    ['nowhere.shop.test', 'NXDOMAIN'],
+    ['deep.shop.test', 'only because there are names below it'],
+    ['one.two.three.apps.shop.test', 'The wildcard *.apps.shop.test answers'],
+    ['Bücher.shop.test.', 'DNS spells Bücher.shop.test. as xn--bcher-kva.shop.test'],
+    ['inside.lab.shop.test', 'Delegated to other servers'],
+  ]);
+  expect(requests).toEqual(['POST /api/v1/datasets/dns/query']);
+  await expect(result.getByRole('table', { name: 'Additional' })).toContainText('192.0.2.54');
+  await visitor.inspect('resolver');
+
+  await visitor.lookUp('WWW.shop.test a');
+  await visitor.sees('A records of www.shop.test');
+  await expect(result.getByRole('cell')).toHaveText([
+    ...['www.shop.test.', '300', 'IN', 'CNAME', 'Web.shop.test.'],
+    ...['web.shop.test.', '300', 'IN', 'CNAME', 'mail.shop.test.'],
+    ...['mail.shop.test.', '300', 'IN', 'A', '192.0.2.25'],
+  ]);
+
+  const sent = wire.exchanges.length;
+  await type.selectOption('MX');
+  await visitor.sees('No MX records');
+  await expect(result).toContainText('NOERROR (NODATA)');
+  await expect(result.getByRole('table', { name: 'Authority' })).toContainText('SOA');
+  await visitor.lookUp('two..dots');
+  await expect(visitor.alert).toContainText('two in a row');
+  await visitor.linger();
+  expect(wire.exchanges).toHaveLength(sent);
+
+  await page.goBack();
+  await visitor.sees('Delegated to other servers');
+  await expect(type).toHaveValue('ANY');
+});

@@ -1,0 +1,56 @@
+import './wallet.css';
+import { hasCode } from '../../../protocol/errors.ts';
+import { ActionOutcome } from '../../components/ActionOutcome.tsx';
+import { DatasetFrame } from '../../components/DatasetFrame.tsx';
+import { Examples } from '../../components/Examples.tsx';
+import type { Run } from '../../hooks/useAction.ts';
+import type { PageProps } from '../types.ts';
+import { Holdings } from './Holdings.tsx';
+import { distinctRows, type Scan } from './scan.ts';
+import { ScanFurther } from './ScanFurther.tsx';
+import { useWallet } from './useWallet.ts';
+import { WalletForm } from './WalletForm.tsx';
+
+function announce(scan: Scan): string {
+  const rows = distinctRows(scan);
+  return `Found ${rows.filter(({ satoshis }) => satoshis !== undefined).length} of ${rows.length}.`;
+}
+
+export default function WalletPage(props: PageProps) {
+  const { entered, before, run, edit, submit, scanFurther } = useWallet(props.route);
+  // What has been found stays on the page while a further scan runs, and if it fails.
+  const shown: Run<Scan> =
+    before && run.state !== 'answered' && run.state !== 'asking'
+      ? { state: 'answered', value: before, cost: undefined }
+      : run;
+  return (
+    <DatasetFrame {...props}>
+      <WalletForm
+        entered={entered}
+        invalid={run.state === 'failed' && hasCode(run.error, 'INVALID_KEY')}
+        onChange={edit}
+        onSubmit={submit}
+      />
+      <Examples
+        keys={props.dataset.examples}
+        onPick={(text) => {
+          submit({ ...entered, text });
+        }}
+      />
+      <ActionOutcome run={shown} announce={announce}>
+        {(scan) => (
+          <>
+            <Holdings scan={scan} />
+            <ScanFurther
+              scan={scan}
+              run={run}
+              onScan={() => {
+                scanFurther(scan);
+              }}
+            />
+          </>
+        )}
+      </ActionOutcome>
+    </DatasetFrame>
+  );
+}
