@@ -29,6 +29,10 @@ export default defineConfig(
     languageOptions: { globals: globals.node },
   },
   {
+    files: ['examples/browser/*.js'],
+    languageOptions: { globals: globals.browser },
+  },
+  {
     files: ['**/*.{ts,tsx}'],
     ignores: TESTS,
     extends: [tseslint.configs.strictTypeChecked],

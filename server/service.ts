@@ -6,6 +6,7 @@ import { Engine } from './engine/engine.ts';
 import { KeyCache } from './engine/key-cache.ts';
 import type { Log } from './log.ts';
 import type { ServiceOptions } from './options.ts';
+import { requireSqlite } from './store/sqlite.ts';
 
 const WATCH_EVERY_MS = 500;
 
@@ -23,6 +24,7 @@ export class Service {
     if (statSync(data, { throwIfNoEntry: false })?.isDirectory() === false) {
       throw new BlindfetchError('INVALID_ARGUMENT', `${data} is a file; --data takes a folder.`);
     }
+    requireSqlite();
     this.data = data;
     this.log = log;
     this.engine = new Engine(threads, queue);

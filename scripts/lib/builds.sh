@@ -69,6 +69,7 @@ build_product() {
   unless_stamped dist/server/.stamp "$(digest "${shared[@]}" server tsconfig.build.json)" \
     compile_typescript
   copy_if_changed client/core.wasm dist/client/core.wasm
+  unless_stamped dist/node_modules/.stamp "$(<node_modules/.stamp)" carry_sqlite node_modules
   unless_stamped dist/web/.stamp "$(digest "${shared[@]}" web public index.html vite.config.ts)" \
     bundle_web
 }

@@ -27,6 +27,7 @@ source scripts/lib/system.sh
 source scripts/lib/browser.sh
 source scripts/lib/nginx.sh
 source scripts/lib/node-modules.sh
+source scripts/lib/sqlite.sh
 source scripts/lib/builds.sh
 source scripts/lib/checks.sh
 source scripts/lib/cpp-lint.sh

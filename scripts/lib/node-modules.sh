@@ -8,7 +8,8 @@ npm_from_source() {
   if [[ -z ${npm_config_nodedir:-} && -f $prefix/include/node/common.gypi ]]; then
     settings+=("npm_config_nodedir=$prefix")
   fi
-  env "${settings[@]}" npm --loglevel=error "$@" >&2
+  # Under `npm pack` or an install from git, the flags of that command are inherited.
+  env "${settings[@]}" npm --loglevel=error --global=false --dry-run=false "$@" >&2
 }
 
 install_node_modules() {

@@ -10,6 +10,7 @@ import { importCommand } from './import.ts';
 import { EXIT, reportError } from './output.ts';
 import { planCommand } from './plan.ts';
 import { proxyCommand } from './proxy.ts';
+import { rebuildCommand } from './rebuild.ts';
 import { serveCommand } from './serve.ts';
 import { deleteCommand, putCommand } from './write.ts';
 
@@ -36,8 +37,12 @@ const commands = [
   proxyCommand,
   planCommand,
   benchCommand,
+  rebuildCommand,
 ];
 for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
+program.hook('preAction', async (_program, command) => {
+  if ('data' in command.opts()) (await import('../store/sqlite.ts')).requireSqlite();
+});
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

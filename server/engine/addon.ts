@@ -90,7 +90,7 @@ function load(): Addon {
     const cause = messageOf(error).split('\n')[0] ?? '';
     throw new BlindfetchError(
       'UNSUPPORTED',
-      `The addon cannot be loaded; run \`npm run build\`. ${cause}`,
+      `The addon cannot be loaded; run \`npx blindfetch rebuild\` or, in a checkout, \`npm run build\`. ${cause}`,
     );
   }
   if (process.env.BLINDFETCH_ISA) loaded.capIsa(process.env.BLINDFETCH_ISA);
