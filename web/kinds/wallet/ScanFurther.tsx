@@ -42,7 +42,8 @@ export function ScanFurther({ scan, run, onScan }: Props) {
         Scan further
       </button>
       <p className="field-note">
-        Every scan is {WINDOW} lookups, padded. The server sees only how many scans you make.
+        Every scan is padded to {WINDOW} lookups. The server sees how many scans you make, which can
+        hint at a wallet’s size.
       </p>
       <div role="status">
         {waiting && (

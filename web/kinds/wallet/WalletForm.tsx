@@ -1,7 +1,7 @@
 import { useId, useMemo } from 'react';
 import { NO_TYPING_AIDS } from '../../components/typing-aids.ts';
 import { readWallet } from './input.ts';
-import { ADDRESS_TYPES, type AddressType, WINDOW } from './sources.ts';
+import { ADDRESS_TYPES, type AddressType } from './sources.ts';
 import type { Entered } from './useWallet.ts';
 
 /** Only text with an xpub is read as it is typed, so a long list costs nothing until it is sent. */
@@ -89,10 +89,8 @@ export function WalletForm({ entered, invalid, onChange, onSubmit }: Props) {
             }}
           />
           <span>
-            Quick for one address{' '}
-            <span className="muted">
-              (1 lookup, not {WINDOW}, so the server can tell that it is no wallet)
-            </span>
+            Quick lookup of one address{' '}
+            <span className="muted">The server can then tell that it is not a wallet.</span>
           </span>
         </label>
       </div>
