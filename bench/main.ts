@@ -1,6 +1,7 @@
 /** `npm run bench [-- PART...]`: every figure that has a target, side by side in one run. */
 import { cpus } from 'node:os';
 import { interruptions } from './interruptions.ts';
+import { lists } from './lists.ts';
 import { pantheon } from './pantheon.ts';
 import { planner } from './planner.ts';
 import { reportShapes, scaling, scans } from './scans.ts';
@@ -15,6 +16,7 @@ const PARTS = new Map<string, () => void | Promise<void>>([
   ['scaling', scaling],
   ['planner', planner],
   ['writes', writes],
+  ['lists', lists],
   ['interruptions', interruptions],
   ['shapes', reportShapes],
 ]);

@@ -33,7 +33,7 @@ test('links are checked by all of their forms, and alike', async ({ visitor, wir
   const requests = await expectSameTraffic(visitor, wire, [
     ['hosting.example/caroline/', 'This link is not on the list'],
     ['HTTP://banking.example@Login.FREECOINS.example:8080/a/../%2562', `Reason given: ${MARKUP}`],
-    ['1.2.3.4.5.hosting.example/mallory/b/c/d/e?winner', 'The list has hosting.example/mallory/'],
+    ['1.2.3.4.5.hosting.example/mallory/b/c/d/e?winner', 'Listed as hosting.example/mallory/'],
   ]);
   expect(requests).toEqual(['POST /api/v1/datasets/blocklist/query']);
 
@@ -78,10 +78,10 @@ test('certificates and their SCTs are audited alike', async ({ visitor, wire }) 
     ['onerror', () => drop(toPem(copycat) + toPem(authority)).then(() => shows(MARKUP))],
   ]);
   await visitor.sees('Not in the set');
-  await expect(result.getByRole('row')).toHaveText([/Verdict/, /Probably in$/, /Not in the set$/]);
+  await expect(result.getByRole('row')).toHaveText([/Verdict/, /Probably there$/, /Not in the set$/]);
   await visitor.inspect('certificates');
 
-  await page.getByLabel('There are 2 certificates').selectOption('Harbour Authority');
+  await page.getByLabel('Which of the 2 certificates').selectOption('Harbour Authority');
   await shows('It holds no signed certificate timestamps');
   await visitor.tryExample('orchard.example');
   await shows('wrongly finds up to 1 in 10,000');

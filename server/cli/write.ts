@@ -42,7 +42,8 @@ async function valueOf(argument: string | undefined, { file, jsonValue }: Flags)
 const SETS = ['blocklist', 'certificates'];
 
 async function kindOf(url: string, name: string): Promise<string> {
-  return (await listDatasets(url)).find((dataset) => dataset.name === name)?.kind ?? '';
+  const datasets = await listDatasets(url, { token: adminToken() });
+  return datasets.find((dataset) => dataset.name === name)?.kind ?? '';
 }
 
 async function inputOf(url: string, name: string, key: string): Promise<string> {

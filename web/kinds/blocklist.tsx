@@ -20,10 +20,8 @@ export const blocklistView: KindView = {
       data && (
         <div className="panel notice failure">
           <h2>This link is on the list</h2>
-          <p>
-            The list has <span className="mono">{data.matched}</span>. Do not open the link, or
-            enter anything there.
-          </p>
+          <p>Do not open it, or enter anything there.</p>
+<p>Listed as <span className="mono">{data.matched}</span></p>
           {data.reason !== undefined && <p>Reason given: {data.reason}</p>}
         </div>
       )

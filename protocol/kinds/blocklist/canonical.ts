@@ -20,6 +20,8 @@ export interface CanonicalUrl {
 const SCHEME = /^(?:(?:h[tx]{2}ps?|ftp|wss?):[/\\]*|[a-z][a-z0-9+.-]*:\/\/|\/\/)/i;
 const NO_HOST =
   /^(?:about|blob|data|file|javascript|magnet|mailto|sms|tel|urn):(?!\d{1,5}(?:\/|$))/i;
+/** Most entries of most lists, which are canonical as they stand. */
+const PLAIN_HOST = /^(?=.{1,255}$)(?:[a-z0-9_-]+\.)+[a-z]+$/;
 const NUMBERS = /^(?:(?:0x[0-9a-f]*|\d+)(?:\.|$)){1,4}$/;
 /** IPv6 addresses that stand for an IPv4 address: mapped ones, and those of NAT64. */
 const EMBEDDED_IPV4 = /^\[(?:::ffff:|64:ff9b::)([0-9a-f]{1,4}):([0-9a-f]{1,4})\]$/;
@@ -115,6 +117,7 @@ function hostOnwards(input: string): string {
 
 /** Throws `INVALID_KEY` where `input` is no link to a site. */
 export function canonicalise(input: string): CanonicalUrl {
+  if (PLAIN_HOST.test(input)) return { host: input, path: '/', query: '' };
   const [beforeQuery, query] = cut(unescapeFully(hostOnwards(input)), /\?/);
   const [authority, path] = cut(beforeQuery, /\//);
   const host = authority.replace(/:\d*$/, '');

@@ -7,7 +7,7 @@ import { canonicalise } from './canonical.ts';
 import { formsOf, HOST_FORMS, isWholeHost, PATH_FORMS, spell } from './forms.ts';
 
 /** Against 2^30 entries, one of 30 forms matches by chance with a probability below 2^-61. */
-export const DIGEST_BYTES = 12;
+const DIGEST_BYTES = 12;
 
 /** The value of an entry that has no reason: the shortest JSON. */
 export const LISTED = 1;
@@ -29,11 +29,12 @@ const keyOfForm = (form: string): string => keyOfDigest(sha256(toUtf8(form)));
 /** The key of text that is hashed already: a form's SHA-256 in hex, or a key as it is stored. */
 export function hashedKey(text: string): string | undefined {
   if (/^~[\w-]{16}$/.test(text)) return text;
-  return /^[0-9a-f]{64}$/i.test(text) ? keyOfDigest(hex.decode(text.toLowerCase())) : undefined;
+  if (!/^[0-9a-f]{64}$/i.test(text)) return undefined;
+  return keyOfDigest(hex.decode(text.slice(0, 2 * DIGEST_BYTES)));
 }
 
 /** Each form of `input` that the list could hold, by its key. */
-export function formsByKey(input: string, options: KeyOptions): Map<string, string> {
+function formsByKey(input: string, options: KeyOptions): Map<string, string> {
   const key = hashedKey(input.trim());
   if (key !== undefined) return new Map([[key, input.trim()]]);
   const forms = formsOf(canonicalise(input), options.entries === ANY_URL.entries);

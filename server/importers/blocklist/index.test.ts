@@ -68,6 +68,8 @@ it.each([
   ['a.example\nhttp://\n', 'input:2: the link has no host'],
   ['<!DOCTYPE html>\n<p>404', 'web page'],
   ['127.0.0.1 localhost\n', 'no line names a site'],
+  ['host,url\na.example,a.example/b\n', 'input:1: the items could be in "host", "url"'],
+  ['id,url\n1,\n', 'input:1: the column is empty'],
   ['', 'empty'],
 ])('refuses %j', async (text, message) => {
   expect(await failure('blocklist', [save(text)])).toContain(message);

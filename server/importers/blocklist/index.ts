@@ -88,7 +88,10 @@ export const importBlocklist: Importer = async function* (files, options, sink) 
         : [undefined];
       for (const key of keys) {
         if (key === undefined) leftOut++;
-        else yield (kept++, { key, value: note ?? LISTED, where });
+        else {
+          kept++;
+          yield { key, value: note ?? LISTED, where };
+        }
       }
     }
     if (kept === 0 && leftOut > 0) {

@@ -35,6 +35,7 @@ function withoutComment(line: string): string {
 
 /** `line` has no space around it. */
 export function readLine(line: string, inFilterList: boolean): Reading {
+  if (!inFilterList && /^[\w.-]+$/.test(line)) return [line];
   if (line === '' || line === '\x1a' || COMMENT.test(line)) return [];
   if (line.startsWith('@@')) return { leftOut: 'exceptions (not applied)' };
   if (inFilterList && COSMETIC.test(line)) return OTHER_RULES;

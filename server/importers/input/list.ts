@@ -1,6 +1,6 @@
 /** A list of items: one on each line, or one column of a table. */
 import type { ImportOptions, ImportSink } from '../types.ts';
-import { requireColumn } from './columns.ts';
+import { listNames, requireColumn } from './columns.ts';
 import { at, fault, place } from './faults.ts';
 import { openTable } from './table.ts';
 import { readLines, type TextFile } from './text.ts';
@@ -45,18 +45,30 @@ async function* readColumn(
     head.find(({ cells }) => !cells[0]?.startsWith('#'));
   if (!header) return;
   const names = header.cells.map(nameIn);
-  const [items, notes] = at(place(file.name, header.line), () => [
-    requireColumn(names, key ?? names.find(isKey) ?? 'url', '--key'),
+  const where = place(file.name, header.line);
+  const candidates = names.filter(isKey);
+  if (key === undefined && candidates.length > 1) {
+    throw fault(where, `the items could be in ${listNames(candidates)}`, 'choose one with --key');
+  }
+  const [items, notes] = at(where, () => [
+    requireColumn(names, key ?? candidates[0] ?? 'url', '--key'),
     value === undefined ? undefined : requireColumn(names, value, '--value'),
   ]);
+  let [filled, empty] = [false, false];
   for await (const { cells, line } of all) {
     if (line === header.line || cells[0]?.startsWith('#')) continue;
     const text = cells[items]?.trim() ?? '';
     const note = notes === undefined ? '' : (cells[notes]?.trim() ?? '');
     if (line < header.line || text === names[items]) sink.count('titles and repeated headers');
-    else if (text === '') sink.count('rows with an empty cell (left out)');
-    else yield { text, note: note === '' ? undefined : note, line };
+    else if (text === '') {
+      empty = true;
+      sink.count('rows with an empty cell (left out)');
+    } else {
+      filled = true;
+      yield { text, note: note === '' ? undefined : note, line };
+    }
   }
+  if (empty && !filled) throw fault(where, 'the column is empty', 'choose another with --key');
 }
 
 /** `column` matches the names by which a table's column of items is known without `--key`. */

@@ -61,22 +61,27 @@ export default function AuditPage(props: PageProps) {
     useMemo(() => actionOf(given), [given]),
   );
   const named = useMemo(() => examplesByName(examples), [examples]);
-  const onFile = useCallback((file: File) => void readFile(file).then(setGiven), []);
+  const [pasted, setPasted] = useState('');
+  const onFile = useCallback((file: File) => {
+    setPasted('');
+    void readFile(file).then(setGiven);
+  }, []);
   const onText = (text: string): void => {
     setGiven(read(text));
   };
   return (
     <DatasetFrame {...props} aside={rate !== undefined && <AboutFilter rate={rate} />}>
-      <CertificateInput label="Or paste one, or a SHA-256 hash" onFile={onFile} onText={onText} />
+      <CertificateInput text={pasted} onChange={setPasted} onFile={onFile} onText={onText} />
       <Examples
         keys={[...named.keys()]}
         onPick={(example) => {
+          setPasted('');
           onText(named.get(example) ?? '');
         }}
       />
       {given && 'chain' in given && given.chain.length > 1 && (
         <label className="field audit-chain">
-          There are {given.chain.length} certificates. Check
+          Which of the {given.chain.length} certificates?
           <select
             value={given.chosen}
             onChange={(event) => {

@@ -2,7 +2,8 @@ import { useEffect, useId, useState } from 'react';
 import { NO_TYPING_AIDS } from '../../components/typing-aids.ts';
 
 interface Props {
-  label: string;
+  text: string;
+  onChange: (text: string) => void;
   onFile: (file: File) => void;
   onText: (text: string) => void;
 }
@@ -27,9 +28,8 @@ function useDrop(onFile: (file: File) => void): boolean {
   return over;
 }
 
-export function CertificateInput({ label, onFile, onText }: Props) {
+export function CertificateInput({ text, onChange, onFile, onText }: Props) {
   const id = useId();
-  const [text, setText] = useState('');
   const over = useDrop(onFile);
   return (
     <form
@@ -53,7 +53,7 @@ export function CertificateInput({ label, onFile, onText }: Props) {
         />
       </label>
       <div className="field audit-paste">
-        <label htmlFor={id}>{label}</label>
+        <label htmlFor={id}>Or paste one, or a SHA-256 hash</label>
         <textarea
           id={id}
           rows={2}
@@ -61,7 +61,7 @@ export function CertificateInput({ label, onFile, onText }: Props) {
           placeholder="-----BEGIN CERTIFICATE-----"
           {...NO_TYPING_AIDS}
           onChange={(event) => {
-            setText(event.target.value);
+            onChange(event.target.value);
           }}
         />
         <button type="submit" className="primary">

@@ -48,13 +48,13 @@ function Facts({ subject: { name, sha256, description } }: { subject: Subject })
 
 function Stamps({ subject: { stamps }, result }: Audit) {
   const value = result.found ? result.value : result.partial;
-  const found = value?.falsePositiveRate ? 'Probably in' : 'In the set';
+  const found = value?.falsePositiveRate ? 'Probably there' : 'In the set';
   if (stamps.length === 0) {
     return <p className="field-note">It holds no signed certificate timestamps (SCTs).</p>;
   }
   return (
     <table className="data-table audit-stamps">
-      <caption>Signed certificate timestamps (SCTs)</caption>
+      <caption>Signed certificate timestamps (SCTs)<span>Each is a public log’s promise to publish the certificate.</span></caption>
       <thead>
         <tr>
           <th scope="col">Log</th>
@@ -65,8 +65,8 @@ function Stamps({ subject: { stamps }, result }: Audit) {
       <tbody>
         {stamps.map(({ sha256, logId, timestamp }, i) => (
           <tr key={i}>
-            <td className="mono" title={logId ?? undefined}>
-              {logId === null ? 'Unknown' : `${logId.slice(0, 8)}…`}
+            <td className="mono audit-log" title={logId ?? undefined}>
+              {logId === null ? 'Unknown' : `${logId.slice(0, 6)}…`}
             </td>
             <td>{timestamp === null ? 'Unknown' : day(new Date(timestamp))}</td>
             <td>
