@@ -31,7 +31,13 @@ const SETTINGS: [string, Setting][] = [
 ];
 
 async function lookUp(data: string, { entry }: Setting): Promise<LookupCost[]> {
-  const server = await serve({ data, port: 0, host: '127.0.0.1', threads: 1, log: () => undefined });
+  const server = await serve({
+    data,
+    port: 0,
+    host: '127.0.0.1',
+    threads: 1,
+    log: () => undefined,
+  });
   try {
     const dataset = await connect(server.url, 'bench');
     const costs: LookupCost[] = [];

@@ -16,11 +16,13 @@ function refused(cause: string): BlindfetchError {
 /**
  * Under a hinted scheme, a query expands as many bytes for each line as the hint has for each
  * column. A tall matrix would stall a client that has been sent next to nothing, and a wide one
- * would fill its memory for a small table. Servers make it square.
+ * would fill its memory for a small table. Servers make it square or, under `double`, 16 times as
+ * tall as wide, with at least 64 columns.
  */
-function isNearlySquare({ layout, parameters }: Manifest): boolean {
+function isNearlySquare({ scheme, layout, parameters }: Manifest): boolean {
   const square = Math.max(1, Math.sqrt(layout.rows / layout.rowBytes));
-  return Math.abs(Math.log2((parameters.rowsPerLine ?? 0) / square)) <= 1;
+  const usual = scheme === 'double' ? Math.max(64, square / 4) : square;
+  return Math.abs(Math.log2((parameters.rowsPerLine ?? 0) / usual)) <= 1;
 }
 
 export function requireAffordable(

@@ -78,7 +78,11 @@ test('certificates and their SCTs are audited alike', async ({ visitor, wire }) 
     ['onerror', () => drop(toPem(copycat) + toPem(authority)).then(() => shows(MARKUP))],
   ]);
   await visitor.sees('Not in the set');
-  await expect(result.getByRole('row')).toHaveText([/Verdict/, /Probably there$/, /Not in the set$/]);
+  await expect(result.getByRole('row')).toHaveText([
+    /Verdict/,
+    /Probably there$/,
+    /Not in the set$/,
+  ]);
   await visitor.inspect('certificates');
 
   await page.getByLabel('Which of the 2 certificates').selectOption('Harbour Authority');

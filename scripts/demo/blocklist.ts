@@ -18,10 +18,13 @@ export function configToList(json: Uint8Array): string {
   return blacklist.map((domain) => `${domain}\n`).join('');
 }
 
-/** The examples lie under .example, so that nobody is invited to type a harmful address. */
+/**
+ * Spiral has the shortest queries, of which a check sends 30.
+ * The examples lie under .example, so that nobody is invited to type a harmful address.
+ */
 export const blocklist: Demo = {
   name: 'blocklist',
-  schemes: ['packed'],
+  schemes: ['spiral'],
   parts: [
     {
       file: 'blocklist-phishing.txt',

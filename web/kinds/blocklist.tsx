@@ -21,7 +21,9 @@ export const blocklistView: KindView = {
         <div className="panel notice failure">
           <h2>This link is on the list</h2>
           <p>Do not open it, or enter anything there.</p>
-<p>Listed as <span className="mono">{data.matched}</span></p>
+          <p>
+            Listed as <span className="mono">{data.matched}</span>
+          </p>
           {data.reason !== undefined && <p>Reason given: {data.reason}</p>}
         </div>
       )

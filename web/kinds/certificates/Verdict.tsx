@@ -54,7 +54,10 @@ function Stamps({ subject: { stamps }, result }: Audit) {
   }
   return (
     <table className="data-table audit-stamps">
-      <caption>Signed certificate timestamps (SCTs)<span>Each is a public log’s promise to publish the certificate.</span></caption>
+      <caption>
+        Signed certificate timestamps (SCTs)
+        <span>Each is a public log’s promise to publish the certificate.</span>
+      </caption>
       <thead>
         <tr>
           <th scope="col">Log</th>
