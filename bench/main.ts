@@ -5,6 +5,8 @@ import { lists } from './lists.ts';
 import { pantheon } from './pantheon.ts';
 import { planner } from './planner.ts';
 import { reportShapes, scaling, scans } from './scans.ts';
+import { searchArticles } from './search/articles.ts';
+import { searchScale } from './search/scale.ts';
 import { spiralClient, spiralServer } from './spiral.ts';
 import { writes } from './writes.ts';
 
@@ -18,6 +20,8 @@ const PARTS = new Map<string, () => void | Promise<void>>([
   ['writes', writes],
   ['lists', lists],
   ['interruptions', interruptions],
+  ['search', searchArticles],
+  ['search-scale', searchScale],
   ['shapes', reportShapes],
 ]);
 

@@ -108,6 +108,7 @@ export async function connect<Value = unknown>(
         (await link.call(call, (id) =>
           link.api.getMany(id, keys, { quick: call.quick, padTo: call.padTo }),
         )) as LookupResult<Value>[],
+      search: (query, call = {}) => link.call(call, (id) => link.api.search(id, query)),
       keepKeys: (keep) => link.call({}, (id) => link.api.keepKeys(id, keep)),
       close: async () => {
         if (!link.ended) await link.api.close();

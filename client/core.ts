@@ -5,7 +5,14 @@ import { parameterText, type Parameters } from '../protocol/manifest.ts';
 
 type Call = (...values: (number | bigint)[]) => number;
 type CallName =
-  'open' | 'makeKeys' | 'saveSecret' | 'restoreSecret' | 'updateHint' | 'query' | 'decode';
+  | 'open'
+  | 'makeKeys'
+  | 'saveSecret'
+  | 'restoreSecret'
+  | 'updateHint'
+  | 'query'
+  | 'queryMany'
+  | 'decode';
 
 interface Exports extends Record<CallName, Call> {
   memory: WebAssembly.Memory;
@@ -120,6 +127,12 @@ export class Core {
 
   query(selector: bigint): RowQuery {
     const [message, state] = this.call('query', selector);
+    return { message, state };
+  }
+
+  /** For the schemes of a search index. */
+  queryMany(selectors: Uint32Array<ArrayBuffer>): RowQuery {
+    const [message, state] = this.call('queryMany', new Uint8Array(selectors.buffer));
     return { message, state };
   }
 

@@ -133,8 +133,17 @@ export function httpTransport(
       throw new BlindfetchError('CORRUPT', `The hint's deltas are over ${limit} bytes.`);
     },
 
-    async query(message, replyBytes, signal) {
-      const url = datasetsUrl(server, dataset, 'query');
+    async dictionary(indexId, from, signal) {
+      const url = datasetsUrl(server, dataset, 'search', 'dictionary');
+      url.search = `index=${indexId}&from=${from}`;
+      const limit = LIMITS.manifestBytes;
+      const body = await exchange(url, get(url, signal), { limit, signal });
+      if (body) return body;
+      throw new BlindfetchError('CORRUPT', `The search dictionary is over ${limit} bytes.`);
+    },
+
+    async query(message, replyBytes, signal, round) {
+      const url = datasetsUrl(server, dataset, ...(round ? ['search', round] : ['query']));
       const bounds = { limit: replyBytes, sent: message.length, signal };
       const reply = await exchange(url, post(url, message, signal), bounds);
       if (reply) return reply;

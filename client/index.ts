@@ -24,6 +24,7 @@ export async function connect<Value = unknown>(
     prepare: (call) => session.prepare(call),
     get: (key, call) => session.get(key, call) as Promise<LookupResult<Value>>,
     getMany: (keys, call) => session.getMany(keys, call) as Promise<LookupResult<Value>[]>,
+    search: (query, call) => session.search(query, call),
     close: () => session.close(),
   };
 }

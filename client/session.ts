@@ -7,6 +7,7 @@ import { HintKeeper } from './hint-keeper.ts';
 import { Keyring, type KeyStore } from './keyring.ts';
 import { expand, type Explaining, Question } from './question.ts';
 import { Round } from './round.ts';
+import type { Searches } from './search/searches.ts';
 import { RemoteTable } from './table.ts';
 import type { Transport } from './transport.ts';
 import type {
@@ -17,6 +18,8 @@ import type {
   HintStore,
   LookupCost,
   LookupResult,
+  SearchHit,
+  SearchOptions,
 } from './types.ts';
 
 const MAX_ATTEMPTS = 8;
@@ -29,7 +32,7 @@ interface SessionOptions {
   maxSetupBytes?: number;
 }
 
-function noCost(): LookupCost {
+export function noCost(): LookupCost {
   return {
     totalMs: 0,
     serverMs: 0,
@@ -50,6 +53,7 @@ export class Session implements Dataset {
   private readonly hints: HintKeeper;
   private readonly maxSetupBytes: number | undefined;
   private table: RemoteTable;
+  private searches: Searches | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -106,6 +110,22 @@ export class Session implements Dataset {
     return Promise.all(questions.slice(0, wanted.length).map((question) => question.result()));
   }
 
+  async search(query: string, options: SearchOptions = {}): Promise<SearchHit[]> {
+    if (typeof query === 'string' && !/[\p{L}\p{N}]/u.test(query)) return [];
+    const cost = noCost();
+    const read = await this.inTurn(options, async (call) => {
+      // Few connections search, so the stemmer and the rest are loaded by the first that does.
+      this.searches ??= new (await import('./search/searches.ts')).Searches(
+        this.module,
+        this.transport,
+      );
+      return this.searches.retrieve(this.table.manifest.search, query, call, cost);
+    });
+    options.onCost?.(cost);
+    await this.idle();
+    return read();
+  }
+
   /** Throws `INVALID_KEY` where a lookup of `key` would, and sends nothing. */
   check(key: string): void {
     expand(this.table, key);
@@ -133,6 +153,7 @@ export class Session implements Dataset {
     this.closing.abort(new BlindfetchError('CLOSED', 'The connection is closed; connect again.'));
     await this.queue;
     await this.hints.save(this.table);
+    this.searches?.dispose();
     this.table.core.dispose();
   }
 

@@ -73,15 +73,23 @@ export class RemoteTable {
     return messageBytes(this.core.sizes.responseBytes, rows);
   }
 
-  /** Checks what anyone could check of a reply: nothing here is decrypted. */
-  async openReply(bytes: Bytes, queryId: string, rows: number): Promise<Message> {
-    try {
-      const expected = { itemBytes: this.core.sizes.responseBytes, maxItems: rows };
-      const reply = await decodeMessage('reply', bytes, expected);
-      if (reply.refersTo === queryId && reply.items.length === rows) return reply;
-      throw new Error('It answers another query.');
-    } catch (error) {
-      throw new BlindfetchError('CORRUPT', `The reply is corrupt. ${messageOf(error)}`);
-    }
+  openReply(bytes: Bytes, queryId: string, rows: number): Promise<Message> {
+    return openReply(bytes, queryId, this.core.sizes.responseBytes, rows);
+  }
+}
+
+/** Checks what anyone could check of a reply: nothing here is decrypted. */
+export async function openReply(
+  bytes: Bytes,
+  queryId: string,
+  itemBytes: number,
+  items: number,
+): Promise<Message> {
+  try {
+    const reply = await decodeMessage('reply', bytes, { itemBytes, maxItems: items });
+    if (reply.refersTo === queryId && reply.items.length === items) return reply;
+    throw new Error('It answers another query.');
+  } catch (error) {
+    throw new BlindfetchError('CORRUPT', `The reply is corrupt. ${messageOf(error)}`);
   }
 }

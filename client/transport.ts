@@ -1,5 +1,6 @@
 import type { Bytes } from '../protocol/bytes.ts';
 import type { EpochRange } from '../protocol/hints.ts';
+import type { SearchRound } from '../protocol/search/spec.ts';
 
 /** The server's side of one dataset. Failures are BlindfetchErrors. */
 export interface Transport {
@@ -18,6 +19,15 @@ export interface Transport {
   ): Promise<number>;
   /** The hint's hash at the end of the range, then the range's deltas: `limit` bytes at most. */
   deltas(scope: string, range: EpochRange, limit: number, signal?: AbortSignal): Promise<Bytes>;
-  /** The reply is `replyBytes` long, unless it is corrupt. */
-  query(message: Bytes, replyBytes: number, signal?: AbortSignal): Promise<Bytes>;
+  /** The reply is `replyBytes` long, unless it is corrupt. A search's query names its round. */
+  query(
+    message: Bytes,
+    replyBytes: number,
+    signal?: AbortSignal,
+    round?: SearchRound,
+  ): Promise<Bytes>;
+  /** The checksum of a search index's dictionary, then its bytes from `from` on. */
+  dictionary(indexId: string, from: number, signal?: AbortSignal): Promise<Bytes>;
 }
+
+export type SearchTransport = Pick<Transport, 'query' | 'dictionary'>;

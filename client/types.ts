@@ -7,7 +7,12 @@ export type LookupResult<Value = unknown> =
 
 /** The step that a connection is at. None of it depends on the key asked for. */
 export interface Progress {
-  step: 'generating-keys' | 'uploading-keys' | 'downloading-hint' | 'querying';
+  step:
+    | 'generating-keys'
+    | 'uploading-keys'
+    | 'downloading-hint'
+    | 'downloading-dictionary'
+    | 'querying';
   /** How much of this step is done, from 0 to 1. */
   fraction: number;
 }
@@ -19,7 +24,7 @@ export interface LookupCost {
   sentBytes: number;
   receivedBytes: number;
   keyBytes: number;
-  /** Downloaded for this call: the hint, its deltas, or nothing. */
+  /** Downloaded for this call: the hint, its deltas, a search's dictionary, or nothing. */
   hintBytes: number;
   setupMs: number;
 }
@@ -57,6 +62,18 @@ export interface GetManyOptions extends GetOptions {
   padTo?: number;
 }
 
+export type SearchOptions = Omit<GetOptions, 'quick'>;
+
+export interface SearchHit {
+  /** The document's key, which `get` takes. */
+  title: string;
+  score: number;
+  /** The start of the document. */
+  snippet: string;
+  /** Where the query's words stand in those two, as arguments for `slice`. */
+  highlights: Record<'title' | 'snippet', [start: number, end: number][]>;
+}
+
 /**
  * Keeps a hint between connections. Give each dataset of each server a store of its own, so that
  * no server can tell what another has sent. What it returns is checked against a hash, and a store
@@ -81,6 +98,11 @@ export interface Dataset<Value = unknown> {
   get(key: string, options?: GetOptions): Promise<LookupResult<Value>>;
   /** A result for each key, in order. More keys than `padTo` are `INVALID_ARGUMENT`. */
   getMany(keys: readonly string[], options?: GetManyOptions): Promise<LookupResult<Value>[]>;
+  /**
+   * The 16 best documents for up to 32 words, best first, where `info.search` is set. A query with
+   * no words sends nothing.
+   */
+  search(query: string, options?: SearchOptions): Promise<SearchHit[]>;
   /** Wipes the secret key, and ends the worker in a browser. */
   close(): Promise<void>;
 }

@@ -2,7 +2,14 @@
 import type { DatasetSummary } from '../protocol/manifest.ts';
 import type { ErrorCode } from '../protocol/errors.ts';
 import type { Explaining } from './question.ts';
-import type { Access, GetManyOptions, LookupCost, LookupResult, Progress } from './types.ts';
+import type {
+  Access,
+  GetManyOptions,
+  LookupCost,
+  LookupResult,
+  Progress,
+  SearchHit,
+} from './types.ts';
 
 /** Errors travel as values, since cloning one loses its code. */
 export type Outcome<T> = { value: T } | { code: ErrorCode; message: string };
@@ -60,6 +67,7 @@ export interface WorkerApi {
     keys: readonly string[],
     settings: Settings,
   ): Promise<Outcome<LookupResult[]>>;
+  search(call: number, query: string): Promise<Outcome<SearchHit[]>>;
   keepKeys(call: number, keep: boolean): Promise<Outcome<void>>;
   abort(call: number): void;
   close(): Promise<void>;

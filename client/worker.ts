@@ -63,6 +63,7 @@ const api: WorkerApi = {
     run(call, ({ session }, options) => session.get(key, { ...options, ...settings })),
   getMany: (call, keys, settings) =>
     run(call, ({ session }, options) => session.getMany(keys, { ...options, ...settings })),
+  search: (call, query) => run(call, ({ session }, options) => session.search(query, options)),
   keepKeys: (call, keep) => run(call, (open) => open.keepKeys(keep)),
   abort: (call) => running.get(call)?.abort(),
   close: async () => connection?.session.close(),

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { BlindfetchError } from './errors.ts';
 import { LIMITS } from './limits.ts';
+import { searchSchema, searchSummarySchema } from './search/spec.ts';
 
 const text = z.string().check(z.maxLength(LIMITS.textLength));
 const whole = (min: number, max: number) => z.int().check(z.gte(min), z.lte(max));
@@ -27,6 +28,8 @@ const summaryFields = {
   examples: z.array(text).check(z.maxLength(LIMITS.examples)),
   /** Where the dataset is a Bloom filter: the most that an absent key's chance of passing is. */
   falsePositiveRate: z.optional(z.number().check(z.gt(0), z.lt(1))),
+  /** Where the dataset can be searched. */
+  search: z.optional(searchSummarySchema),
 };
 
 const layoutSchema = z.object({
@@ -54,6 +57,7 @@ export const manifestSchema = z.object({
   keyOptions: z.record(z.string(), text),
   parameters: z.record(z.string().check(z.regex(/^[A-Za-z0-9]{1,40}$/)), whole(0, 2 ** 53 - 1)),
   layout: layoutSchema,
+  search: z.optional(searchSchema),
   /** Drawn for each write, so that two histories of a dataset differ even at the same epoch. */
   revision: z.optional(hex128),
   /** Of this epoch, where the scheme has a hint. A server adds it; no store holds it. */

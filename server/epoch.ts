@@ -5,6 +5,8 @@ import { PreparedTable, type RowPatch, type RowSource } from './engine/prepared-
 import { specOf } from './engine/schemes.ts';
 import { ServedHint } from './hints/served-hint.ts';
 import { placerFor } from './layout/placer.ts';
+import type { LiveIndex } from './search/live-index.ts';
+import type { IndexPatch } from './search/update.ts';
 import type { Store } from './store/store.ts';
 
 export interface WholeEpoch {
@@ -14,7 +16,10 @@ export interface WholeEpoch {
 }
 
 /** The next epoch: a table of its own, or rows to replace in the present one. */
-export type Epoch = WholeEpoch | { manifest: Manifest; patches: RowPatch[] };
+export type Epoch = (WholeEpoch | { manifest: Manifest; patches: RowPatch[] }) & {
+  /** The same for its search index. */
+  index?: LiveIndex | IndexPatch | undefined;
+};
 
 /** Takes the table over: it is released where this fails. */
 export async function epochOf(manifest: Manifest, table: PreparedTable): Promise<WholeEpoch> {

@@ -9,6 +9,7 @@ import type { KeyCache } from './engine/key-cache.ts';
 import { type Epoch, epochOf, prepareEpoch, type WholeEpoch } from './epoch.ts';
 import { LiveDataset } from './live-dataset.ts';
 import type { Log, LogFields } from './log.ts';
+import { LiveIndex } from './search/live-index.ts';
 import { writeFault } from './store/faults.ts';
 import { currentFile } from './store/folder.ts';
 import { LOCK_RETRY_MS, Store } from './store/store.ts';
@@ -158,8 +159,12 @@ export class Keeper {
     if (table) this.cached = manifest;
     // Another server's writes bring a new table each, which is not worth a new image each.
     else if (!this.store) await this.cache(store, epoch);
-    if (this.live) await this.live.advance(epoch);
-    else this.live = new LiveDataset(epoch, engine, keyCache);
+    const index = await LiveIndex.load(store, manifest, engine).catch((error: unknown) => {
+      epoch.table.release();
+      throw error;
+    });
+    if (this.live) await this.live.advance({ ...epoch, index });
+    else this.live = new LiveDataset(epoch, engine, keyCache, index);
     const { records } = manifest;
     this.log(
       `epoch ${manifest.epoch}, ${records} records, ${table ? 'from the cache' : 'prepared'}`,
@@ -199,6 +204,7 @@ export class Keeper {
       store.db.exec('COMMIT');
     } catch (error) {
       if (next && 'table' in next) next.table.release();
+      if (next?.index instanceof LiveIndex) next.index.release();
       store.rollBack();
       throw writeFault(error);
     }

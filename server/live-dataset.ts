@@ -20,6 +20,7 @@ import type { KeyCache } from './engine/key-cache.ts';
 import type { RowPatch } from './engine/prepared-table.ts';
 import type { Epoch, WholeEpoch } from './epoch.ts';
 import type { HintDownload, ServedHint } from './hints/served-hint.ts';
+import { LiveIndex } from './search/live-index.ts';
 
 export type RequestType = 'key upload' | 'query';
 
@@ -33,6 +34,7 @@ interface Answer {
 }
 
 export class LiveDataset {
+  index: LiveIndex | undefined;
   private epoch: WholeEpoch;
   private keyScope: string;
   private readonly engine: Engine;
@@ -42,7 +44,8 @@ export class LiveDataset {
   /** When this layout first turned a reader away. */
   private firstStaleAt: number | undefined;
 
-  constructor(epoch: WholeEpoch, engine: Engine, keyCache: KeyCache) {
+  constructor(epoch: WholeEpoch, engine: Engine, keyCache: KeyCache, index?: LiveIndex) {
+    this.index = index;
     this.epoch = epoch;
     this.keyScope = keyScopeOf(epoch.manifest, epoch.table.costs.keyBytes);
     this.engine = engine;
@@ -132,6 +135,7 @@ export class LiveDataset {
       } else {
         await this.patch(next.manifest, next.patches);
       }
+      this.advanceIndex(next);
       const keyScope = keyScopeOf(next.manifest, this.epoch.table.costs.keyBytes);
       if (keyScope !== this.keyScope) this.keyCache.dropScope(this.keyScope);
       this.keyScope = keyScope;
@@ -142,8 +146,18 @@ export class LiveDataset {
   /** Frees the table. Answers that are running finish; those still waiting are told it is stale. */
   retire(): void {
     this.retired = true;
+    this.index?.release();
     this.epoch.table.release();
     this.keyCache.dropScope(this.keyScope);
+  }
+
+  private advanceIndex({ manifest, index }: Epoch): void {
+    if (index && !(index instanceof LiveIndex)) {
+      this.index?.apply(manifest.epoch, index);
+      return;
+    }
+    this.index?.release();
+    this.index = index;
   }
 
   private async patch(manifest: Manifest, patches: RowPatch[]): Promise<void> {

@@ -5,15 +5,18 @@ import { formatRate, RATES } from '../../protocol/filter.ts';
 import { type Kind, KINDS } from '../../protocol/kinds/index.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { summarise } from '../../protocol/manifest.ts';
+import { SEARCH_MODES, type SearchSpec, WEIGHTINGS } from '../../protocol/search/spec.ts';
 import type { ImportReport } from '../import/pipeline.ts';
 import type { ImportOptions } from '../importers/types.ts';
 import type { Objective } from '../plan/prediction.ts';
+import { searchCosts } from '../search/build.ts';
+import type { SearchRequest } from '../search/settings.ts';
 import { dataOption, jsonOption, objectiveOption, schemeOption } from './options.ts';
 import { counted, note, print, printTable } from './output.ts';
 import { printPlan } from './plan.ts';
 import { withProgress } from './progress.ts';
 
-interface Flags extends ImportOptions {
+interface Flags extends ImportOptions, SearchRequest {
   name: string;
   kind?: Kind;
   scheme: string;
@@ -45,6 +48,14 @@ function parseRate(text: string): number {
 function addExample(key: string, earlier: string[] = []): string[] {
   if (earlier.length < LIMITS.examples) return [...earlier, shortText(key)];
   throw new InvalidArgumentError(`There may be ${LIMITS.examples} examples at most.`);
+}
+
+function searchLine(spec: SearchSpec): [string, string] {
+  const { queryBytes, responseBytes, memoryBytes } = searchCosts(spec);
+  const way =
+    spec.mode === 'exact' ? 'exact scores' : `each word's best ${spec.depth ?? 0} postings`;
+  const traffic = `${formatBytes(queryBytes)} up, ${formatBytes(responseBytes)} down`;
+  return ['search', `${way}; ${traffic}; ${formatBytes(memoryBytes)} more memory`];
 }
 
 function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Flags): void {
@@ -83,6 +94,7 @@ function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Fla
     ['memory', formatBytes(costs.memoryBytes)],
     ['lookup', traffic + keys + hint],
     ...filter,
+    ...(manifest.search ? [searchLine(manifest.search)] : []),
     ...Object.entries(counts).map(([label, count]): [string, string] => [
       count.toLocaleString('en'),
       label,
@@ -140,6 +152,16 @@ export const importCommand = new Command('import')
     '--false-positive-rate <rate>',
     'serve certificates as a Bloom filter; 0 keeps any set exact',
     parseRate,
+  )
+  .option('--search <column>', 'make this column of a kv dataset searchable')
+  .option('--no-search', 'build no search index for a wikipedia dataset')
+  .addOption(
+    new Option('--search-mode <mode>', 'how searches are scored (default: by size)').choices(
+      SEARCH_MODES,
+    ),
+  )
+  .addOption(
+    new Option('--weighting <weights>', "a search's weights (default: bm25)").choices(WEIGHTINGS),
   )
   .option('--source <text>', 'where the data comes from, for visitors', shortText)
   .option('--source-date <text>', 'when the data was current', shortText)

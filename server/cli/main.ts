@@ -11,6 +11,7 @@ import { EXIT, reportError } from './output.ts';
 import { planCommand } from './plan.ts';
 import { proxyCommand } from './proxy.ts';
 import { rebuildCommand } from './rebuild.ts';
+import { searchCommand } from './search.ts';
 import { serveCommand } from './serve.ts';
 import { deleteCommand, putCommand } from './write.ts';
 
@@ -24,6 +25,7 @@ const commands = [
   importCommand,
   serveCommand,
   getCommand,
+  searchCommand,
   putCommand,
   deleteCommand,
   listCommand,

@@ -13,7 +13,7 @@ import type {
 export const EXIT = { ok: 0, absent: 1, error: 2 } as const;
 
 /** Control characters from a server or a file must not reach the terminal. */
-function harmless(text: string, stream: NodeJS.WriteStream): string {
+export function harmless(text: string, stream: NodeJS.WriteStream): string {
   return stream.isTTY ? text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd') : text;
 }
 

@@ -82,6 +82,10 @@ export class PreparedTable {
     );
   }
 
+  static fromPatches(spec: TableSpec, engine: Engine, patches: RowPatch[]): Promise<PreparedTable> {
+    return PreparedTable.filled(spec, engine, (table) => table.patch(patches));
+  }
+
   /** From an open file that `saveImage` wrote. The caller has checked its hash. */
   static fromImage(spec: TableSpec, engine: Engine, descriptor: number): Promise<PreparedTable> {
     return PreparedTable.filled(spec, engine, ({ handle }) =>

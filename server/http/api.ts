@@ -1,15 +1,14 @@
 /** The routes under /api/v1. */
 import { type Request, type RequestHandler, type Response, Router } from 'express';
 import type { Bytes } from '../../protocol/bytes.ts';
-import { hasCode } from '../../protocol/errors.ts';
-import { LIMITS } from '../../protocol/limits.ts';
 import { summarise } from '../../protocol/manifest.ts';
-import { messageBytes } from '../../protocol/messages.ts';
 import type { Catalog } from '../catalog.ts';
-import { type LiveDataset, type RequestType, tooLarge } from '../live-dataset.ts';
-import { binary, Bodies, declaredBytes, whileConnected } from './body.ts';
+import type { LiveDataset, RequestType } from '../live-dataset.ts';
+import { binary, Bodies, whileConnected } from './body.ts';
 import { hintsRouter } from './hints.ts';
 import { allowOnly } from './problems.ts';
+import { receiveMessage } from './receive.ts';
+import { searchRouter } from './search.ts';
 import { writesRouter } from './writes.ts';
 
 export const API_PATH = '/api/v1';
@@ -26,21 +25,9 @@ export function apiRouter(catalog: Catalog, authorise: RequestHandler): Router {
   ): Promise<T> {
     const dataset = await catalog.find(request.params.name);
     const limit = dataset.maxBytes(type);
-    const declared = declaredBytes(request);
-    if (declared > messageBytes(LIMITS.messageBytes, 1)) throw tooLarge(type, limit);
-    // Of a message that is too large, the header alone is read: it may be of an earlier layout.
-    const body = await bodies.read(
-      request,
-      response,
-      declared > limit ? messageBytes(0, 0) : limit,
+    return receiveMessage(bodies, [request, response], { type, limit }, (body) =>
+      handle(dataset, body),
     );
-    const cut = Math.max(declared, body.length) > limit;
-    try {
-      return await handle(dataset, cut ? body.subarray(0, messageBytes(0, 0)) : body);
-    } catch (error) {
-      const anySize = hasCode(error, 'LAYOUT_STALE') || hasCode(error, 'NOT_FOUND');
-      throw cut && !anySize ? tooLarge(type, limit) : error;
-    }
   }
 
   router
@@ -77,5 +64,9 @@ export function apiRouter(catalog: Catalog, authorise: RequestHandler): Router {
     })
     .all(allowOnly('POST'));
 
-  return router.use(hintsRouter(catalog), writesRouter(catalog, bodies, authorise));
+  return router.use(
+    hintsRouter(catalog),
+    searchRouter(catalog, bodies),
+    writesRouter(catalog, bodies, authorise),
+  );
 }

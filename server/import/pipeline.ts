@@ -15,6 +15,13 @@ import { placerFor } from '../layout/placer.ts';
 import type { Plan } from '../plan/planner.ts';
 import type { Objective } from '../plan/prediction.ts';
 import { estimateTable } from '../plan/records.ts';
+import { buildIndex } from '../search/build.ts';
+import {
+  checkColumn,
+  type SearchRequest,
+  type SearchSettings,
+  searchSettings,
+} from '../search/settings.ts';
 import { checkDatasetName } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
 import { resolveAliases } from './aliases.ts';
@@ -27,7 +34,7 @@ import { saveRecipe, survey } from './recipe.ts';
 import { selfTest } from './self-test.ts';
 import { begin, type OnStep } from './steps.ts';
 
-export interface ImportRequest extends ImportOptions {
+export interface ImportRequest extends ImportOptions, SearchRequest {
   files: readonly string[];
   data: string;
   name: string;
@@ -58,6 +65,7 @@ class Findings implements ImportSink {
   readonly counts: Record<string, number> = {};
   keyOptions: KeyOptions = {};
   source: Partial<Source> & { examples?: string[] } = {};
+  search: SearchSettings | undefined;
 
   readonly count = (label: string): void => {
     this.counts[label] = (this.counts[label] ?? 0) + 1;
@@ -65,6 +73,10 @@ class Findings implements ImportSink {
 
   setKeyOptions(options: KeyOptions): void {
     this.keyOptions = options;
+  }
+
+  setColumns(key: string, values: readonly string[]): void {
+    this.search &&= checkColumn(this.search, key, values);
   }
 
   describe(source: Partial<Source>): void {
@@ -94,6 +106,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   const rules = keyRulesFor(kind);
   const epoch = nextEpoch(request);
   const findings = new Findings();
+  findings.search = searchSettings(kind, request);
   const importer = (await isExport(files[0])) ? exportImporter(kind) : await loadImporter(kind);
 
   store.db.exec('BEGIN');
@@ -114,6 +127,8 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
     indirect,
     onProgress: begin('Placing', onStep),
   });
+  const search =
+    findings.search && (await buildIndex(store, findings.search, begin('Indexing', onStep)));
   const manifest = parseManifest({
     name,
     kind,
@@ -127,6 +142,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
     keyOptions: findings.keyOptions,
     parameters,
     layout,
+    search,
   });
   store.manifest = manifest;
   saveRecipe(store, request, stamp);

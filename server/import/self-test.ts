@@ -10,6 +10,7 @@ import { Engine } from '../engine/engine.ts';
 import { KeyCache } from '../engine/key-cache.ts';
 import { prepareEpoch } from '../epoch.ts';
 import { LiveDataset } from '../live-dataset.ts';
+import { staleIndex } from '../search/live-index.ts';
 import type { Store } from '../store/store.ts';
 import { saveTable } from '../store/table-cache.ts';
 import { decodeStored } from '../store/values.ts';
@@ -53,6 +54,7 @@ function directTransport(dataset: LiveDataset): Transport {
     },
     deltas: (scope, range) => Promise.resolve(dataset.hintDeltas(scope, range)),
     query: (message) => dataset.query(message),
+    dictionary: () => Promise.reject(staleIndex()),
   };
 }
 

@@ -25,6 +25,8 @@ export interface ImportSink {
   /** Counts one thing left out or changed, under a plural label such as `pages outside articles`. */
   count(label: string): void;
   setKeyOptions(options: KeyOptions): void;
+  /** A table's columns: that of its keys, and those that its values keep. */
+  setColumns?(key: string, values: readonly string[]): void;
   /** What the input says of itself. The operator's flags take precedence. */
   describe(source: Partial<Source> & { examples?: string[] }): void;
 }

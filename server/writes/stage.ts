@@ -13,6 +13,8 @@ import { type Epoch, prepareEpoch } from '../epoch.ts';
 import { placerFor } from '../layout/placer.ts';
 import type { ChangedKeys } from '../layout/types.ts';
 import { Pace } from '../pace.ts';
+import { LiveIndex } from '../search/live-index.ts';
+import { updateIndex } from '../search/update.ts';
 import type { Store, StoredValue } from '../store/store.ts';
 import { checkChange, type RawChange } from './changes.ts';
 
@@ -79,6 +81,24 @@ async function place(
   return prepareEpoch(store, manifest, engine);
 }
 
+/** As `place`, and brings the search index to the same epoch. */
+async function placeAndIndex(
+  store: Store,
+  previous: Manifest,
+  engine: Engine,
+  changed: ChangedKeys,
+): Promise<Epoch> {
+  if (!previous.search) return place(store, previous, engine, changed);
+  const { spec: search, patch } = await updateIndex(store, previous.search, changed.keys());
+  const next = await place(store, { ...previous, search }, engine, changed);
+  try {
+    return { ...next, index: patch ?? (await LiveIndex.load(store, next.manifest, engine)) };
+  } catch (error) {
+    if ('table' in next) next.table.release();
+    throw error;
+  }
+}
+
 /** There is no next epoch where nothing changes. */
 export async function stageWrites(
   store: Store,
@@ -115,6 +135,6 @@ export async function stageWrites(
   const id = isDeepStrictEqual(keyOptions, manifest.keyOptions) ? manifest.layout.id : newId();
   const layout = { ...manifest.layout, id };
   const staged = { ...manifest, ...counts, keyOptions, layout, revision: newId() };
-  const next = changed.size > 0 ? await place(store, staged, engine, changed) : undefined;
+  const next = changed.size > 0 ? await placeAndIndex(store, staged, engine, changed) : undefined;
   return { next, receipts: outcomes.map((existed) => ({ ...counts, existed })) };
 }

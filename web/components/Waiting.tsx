@@ -6,12 +6,15 @@ const STEPS: Record<Progress['step'], string> = {
   'generating-keys': 'Setting up: making your encryption keys…',
   'uploading-keys': 'Setting up: uploading your public keys…',
   'downloading-hint': 'Setting up: downloading the hint…',
+  'downloading-dictionary': 'Setting up: downloading the dictionary…',
   querying: 'Looking it up privately…',
 };
 
 /** Undefined for a step that cannot tell how far it has come, as some schemes' keys cannot. */
 function fractionOf({ step, fraction }: Progress): number | undefined {
-  return step === 'querying' || (step === 'generating-keys' && fraction === 0)
+  return step === 'querying' ||
+    step === 'downloading-dictionary' ||
+    (step === 'generating-keys' && fraction === 0)
     ? undefined
     : fraction;
 }
@@ -26,6 +29,7 @@ function amountOf({ step, fraction }: Progress, setup: Setup): string | undefine
       return outOf(setup.keyBytes);
     case 'downloading-hint':
       return outOf(setup.hintBytes);
+    case 'downloading-dictionary':
     case 'querying':
       return undefined;
   }

@@ -1,6 +1,7 @@
 /** What each route takes and returns. A test holds this list to the router, and to its answers. */
 import type { ErrorCode } from '../../../protocol/errors.ts';
 import { EPOCH_HEADER } from '../../../protocol/hints.ts';
+import { SEARCH_ROUNDS } from '../../../protocol/search/spec.ts';
 
 export type Content = Record<string, { schema?: object }>;
 
@@ -112,6 +113,37 @@ export const OPERATIONS: Operation[] = [
     returns: { description: "The later hint's hash, then the deltas.", content: BINARY },
     errors: ['NOT_FOUND', 'LAYOUT_STALE', 'HINT_STALE'],
   },
+  {
+    id: 'getSearchDictionary',
+    method: 'get',
+    path: `${DATASET}/search/dictionary`,
+    summary: "Download the search index's dictionary, or its end",
+    access: 'read',
+    query: [
+      {
+        name: 'index',
+        description: 'The `search.id` that the client knows.',
+        schema: { type: 'string' },
+      },
+      {
+        name: 'from',
+        description: 'The bytes that it holds.',
+        schema: { type: 'integer', minimum: 0 },
+      },
+    ],
+    returns: { description: "The whole's checksum, then the bytes.", content: BINARY },
+    errors: ['NOT_FOUND', 'LAYOUT_STALE'],
+  },
+  ...SEARCH_ROUNDS.map((round): Operation => ({
+    id: round === 'scores' ? 'searchScores' : 'searchTitles',
+    method: 'post',
+    path: `${DATASET}/search/${round}`,
+    summary: `Answer a search's encrypted query for ${round}`,
+    access: 'read',
+    body: BINARY,
+    returns: { description: 'The encrypted reply.', content: BINARY },
+    errors: [...MESSAGE_ERRORS, 'OUT_OF_MEMORY'],
+  })),
   {
     ...WRITE,
     id: 'writeRecords',

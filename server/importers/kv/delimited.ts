@@ -91,6 +91,8 @@ export async function* delimitedEntries(
   const { keyColumn, valueOf } = at(place(file.name, header.line), () => {
     if (options.key === undefined) checkDefaultKey(names);
     const keyColumn = options.key === undefined ? 0 : requireColumn(names, options.key, '--key');
+    const kept = options.value === undefined ? names.toSpliced(keyColumn, 1) : [options.value];
+    sink.setColumns?.(names[keyColumn] ?? '', kept);
     return { keyColumn, valueOf: valueReader(names, keyColumn, options.value) };
   });
 

@@ -37,6 +37,7 @@ function fieldName(fields: Map<string, string>, wanted: string, where: string): 
 function chooseColumns(
   sample: readonly JsonText[],
   options: ImportOptions,
+  sink: ImportSink,
 ): { key: string; only: string | undefined } {
   const names = [...new Set(sample.flatMap((record) => [...fieldsOf(record).keys()]))];
   for (const flag of ['key', 'value'] as const) {
@@ -49,6 +50,7 @@ function chooseColumns(
   const isPair = names.toSorted().join() === 'key,value';
   const key = options.key ?? (isPair ? 'key' : (names[0] ?? ''));
   const others = names.filter((name) => !sameName(name, key));
+  sink.setColumns?.(key, options.value === undefined ? others : [options.value]);
   return { key, only: others.length > 1 ? undefined : (others[0] ?? '') };
 }
 
@@ -68,7 +70,7 @@ async function* recordEntries(
     Math.max(1, (text.length * SAMPLE_RECORDS) / MAX_RECORD_CHARS),
   );
   if (!head[0]) return;
-  const columns = at(head[0].where, () => chooseColumns(head, options));
+  const columns = at(head[0].where, () => chooseColumns(head, options, sink));
   for await (const record of all) {
     const { where } = record;
     const fields = fieldsOf(record);

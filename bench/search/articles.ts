@@ -1,0 +1,94 @@
+/** Search on real articles: its traffic, its speed beside the paper's method, and its rankings. */
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import Database from 'better-sqlite3';
+import type { WikipediaValue } from '../../protocol/kinds/types.ts';
+import { MAX_HITS } from '../../protocol/search/spec.ts';
+import { loadImporter } from '../../server/importers/index.ts';
+import type { Document } from '../../server/search/documents.ts';
+import { runJson } from '../programs.ts';
+import { atLeast, atMost, figure, heading, line } from '../report.ts';
+import { makeQueries, overlap, type Rankings, rankPlainly } from './reference.ts';
+import { Library, measure, type Measured, rankFromRows } from './served.ts';
+
+const FOLDER = process.env.BLINDFETCH_ARTICLES ?? '../shared/data/wikipedia';
+const QUERIES = 500;
+
+async function readArticles(): Promise<Library | undefined> {
+  const names = existsSync(FOLDER) ? readdirSync(FOLDER) : [];
+  const files = names.filter((name) => name.startsWith('enwiki')).map((name) => join(FOLDER, name));
+  if (files.length === 0) return undefined;
+  const [library, ignore] = [new Library(), (): void => undefined];
+  const sink = { count: ignore, setKeyOptions: ignore, describe: ignore };
+  for await (const record of (await loadImporter('wikipedia'))(files.sort(), {}, sink)) {
+    if ('value' in record) library.add(record.key, (record.value as WikipediaValue).text);
+  }
+  return library;
+}
+
+/** SQLite's own word splitting, stemmer and BM25, over every word. */
+function rankByFts5(documents: Document[], queries: string[]): Rankings {
+  const db = new Database(':memory:');
+  db.exec(
+    `CREATE VIRTUAL TABLE f USING fts5(text, content='', tokenize='porter unicode61'); BEGIN`,
+  );
+  const insert = db.prepare('INSERT INTO f (rowid, text) VALUES (?, ?)');
+  documents.forEach(({ text }, slot) => insert.run(BigInt(slot), text));
+  db.exec('COMMIT');
+  const select = db.prepare<[string], number>(
+    `SELECT rowid FROM f WHERE f MATCH ? ORDER BY rank LIMIT ${MAX_HITS}`,
+  );
+  const anyOf = (query: string): string => `"${[...new Set(query.split(' '))].join('" OR "')}"`;
+  const rankings = queries.map((query) => select.pluck().all(anyOf(query)));
+  db.close();
+  return rankings;
+}
+
+function compareWithCoeus({ spec, scoresMs }: Measured, documents: number): void {
+  const { columnMs, columns } = runJson('build/native/coeus_baseline', [
+    spec.dictionary.entries,
+    documents,
+  ]) as { columnMs: number; columns: number };
+  figure("the paper's product, 4,096 of the terms", columnMs, ' ms');
+  figure(`the whole: that, times ${columns}`, columnMs * columns, ' ms');
+  figure('faster than that', (columnMs * columns) / scoresMs, '×', atLeast(20, '×'));
+}
+
+export async function searchArticles(): Promise<void> {
+  heading('Search on articles, one thread');
+  const library = await readArticles();
+  if (!library) {
+    line('not measured', `${FOLDER} has no files named enwiki*. Set BLINDFETCH_ARTICLES.`);
+    return;
+  }
+  const documents = library.documents();
+  const queries = [false, true].flatMap((running) => makeQueries(documents, QUERIES, running));
+  const compare = (label: string, found: Rankings, expected: Rankings, least?: number): void => {
+    const target = least === undefined ? undefined : atLeast(least, '%');
+    const share = (from: number): number =>
+      100 * overlap(found.slice(from), expected.slice(from, from + QUERIES));
+    figure(label, share(0), '%', target);
+    figure('  with words from running text', share(QUERIES), '%');
+  };
+
+  const bm25 = await rankPlainly(documents, queries);
+  const exact = await measure(library, documents, undefined, queries.slice(0, QUERIES));
+  line('articles, terms', `${documents.length}, ${exact.spec.dictionary.entries}`);
+  figure('a first search moves', exact.bytes / 1e6, ' MB', atMost(1.5, ' MB'));
+  const same = exact.rankings.filter((slots, i) => isDeepStrictEqual(slots, bm25.quantised[i]));
+  figure(
+    "the plain scorer's list, in order",
+    (100 * same.length) / QUERIES,
+    '%',
+    atLeast(100, '%'),
+  );
+  compareWithCoeus(exact, documents.length);
+
+  const postings = await measure(library, documents, 'postings', queries.slice(0, 9));
+  compare('postings against exact', rankFromRows(library, postings, queries), bm25.quantised, 90);
+  compare('BM25, quantised against not', bm25.quantised, bm25.unquantised, 95);
+  const tfIdf = await rankPlainly(documents, queries, 'tf-idf');
+  compare('tf-idf, quantised against not', tfIdf.quantised, tfIdf.unquantised, 95);
+  compare("exact against SQLite's FTS5", bm25.quantised, rankByFts5(documents, queries));
+}

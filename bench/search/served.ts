@@ -1,0 +1,123 @@
+/** A search index with its client, in one process and on one thread. Times are CPU times. */
+import { isDeepStrictEqual } from 'node:util';
+import { loadModule } from '../../client/load-node.ts';
+import { rankPostings } from '../../client/search/ranking.ts';
+import { Searches } from '../../client/search/searches.ts';
+import { noCost } from '../../client/session.ts';
+import type { LookupCost } from '../../client/types.ts';
+import { hashTerm, openDictionary } from '../../protocol/search/dictionary.ts';
+import { Encoding } from '../../protocol/rows.ts';
+import { openPostings } from '../../protocol/search/rows.ts';
+import type { SearchMode, SearchSpec } from '../../protocol/search/spec.ts';
+import { queryTerms } from '../../protocol/search/words.ts';
+import { median } from '../../server/cli/measure.ts';
+import { Engine } from '../../server/engine/engine.ts';
+import { buildIndex, searchCosts } from '../../server/search/build.ts';
+import { allDocuments, type Document } from '../../server/search/documents.ts';
+import { IndexStore } from '../../server/search/index-store.ts';
+import { LiveIndex } from '../../server/search/live-index.ts';
+import { Store } from '../../server/store/store.ts';
+import { figure, line } from '../report.ts';
+import type { Rankings } from './reference.ts';
+
+async function cpuMs<T>(work: () => Promise<T>): Promise<[number, T]> {
+  const before = process.cpuUsage();
+  const result = await work();
+  const { user, system } = process.cpuUsage(before);
+  return [(user + system) / 1000, result];
+}
+
+/** Articles, in a store in memory. */
+export class Library {
+  readonly store = Store.createDraft(':memory:');
+
+  add(title: string, text: string): void {
+    const value = Buffer.from(JSON.stringify({ title, text }));
+    this.store.put(title, { encoding: Encoding.json, value });
+  }
+
+  /** By slot. */
+  documents(): Document[] {
+    return [...allDocuments(this.store, { weighting: 'bm25' })];
+  }
+}
+
+export interface Measured {
+  spec: SearchSpec;
+  /** Of the queries that went through the encryption. */
+  rankings: Rankings;
+  scoresMs: number;
+  titlesMs: number;
+  /** A first search's, the dictionary included. */
+  bytes: number;
+}
+
+/** Builds the library's index, runs the queries against it, and prints what they cost. */
+export async function measure(
+  { store }: Library,
+  documents: Document[],
+  mode: SearchMode | undefined,
+  queries: string[],
+): Promise<Measured> {
+  store.db.exec('BEGIN');
+  const [buildMs, spec] = await cpuMs(() => buildIndex(store, { weighting: 'bm25', mode }));
+  store.db.exec('COMMIT');
+  const [prepareMs, index] = await cpuMs(() =>
+    LiveIndex.load(store, { search: spec, epoch: 1 }, new Engine(1)),
+  );
+  if (!index) throw new Error('there is no index');
+  const times = { scores: [] as number[], titles: [] as number[], client: [] as number[] };
+  const searches = new Searches(await loadModule(), {
+    dictionary: (id, from) => Promise.resolve(index.dictionary(id, from)),
+    async query(message, _replyBytes, _signal, round = 'scores') {
+      const [ms, reply] = await cpuMs(() => index.query(round, message));
+      times[round].push(ms);
+      return reply;
+    },
+  });
+  const slots = new Map(documents.map(({ key }, slot) => [key, slot]));
+  const [rankings, costs]: [Rankings, LookupCost[]] = [[], []];
+  for (const query of queries) {
+    const cost = noCost();
+    const [ms, read] = await cpuMs(() => searches.retrieve(spec, query, {}, cost));
+    times.client.push(ms - (times.scores.at(-1) ?? 0) - (times.titles.at(-1) ?? 0));
+    rankings.push(read().map(({ title }) => slots.get(title) ?? -1));
+    costs.push(cost);
+  }
+  searches.dispose();
+  index.release();
+
+  const [{ sentBytes, receivedBytes, hintBytes } = noCost()] = costs;
+  const [scoresMs, titlesMs] = [median(times.scores), median(times.titles)];
+  line(`${spec.mode} mode${mode ? '' : ", the planner's choice"}`, `${spec.scores.rows} rows`);
+  figure('  indexing', buildMs / 1000, ' s');
+  figure('  preparing', prepareMs / 1000, ' s');
+  figure('  memory', searchCosts(spec).memoryBytes / 1e6, ' MB');
+  figure('  server, scores', scoresMs, ' ms');
+  figure('  server, titles', titlesMs, ' ms');
+  figure('  WASM client', median(times.client), ' ms');
+  figure('  up', sentBytes / 1e3, ' kB');
+  figure('  down', receivedBytes / 1e3, ' kB');
+  figure('  dictionary', hintBytes / 1e3, ' kB');
+  return { spec, rankings, scoresMs, titlesMs, bytes: sentBytes + receivedBytes + hintBytes };
+}
+
+/** Postings mode's results, from its stored rows and its client's ranking, with no encryption. */
+export function rankFromRows(
+  { store }: Library,
+  { spec, rankings }: Measured,
+  queries: string[],
+): Rankings {
+  const index = new IndexStore(store);
+  const dictionary = openDictionary(spec, index.row('dictionary', 0));
+  const all = queries.map((query) => {
+    const words = queryTerms(query).map((term) => {
+      const hash = hashTerm(spec.id, term);
+      const row = dictionary(hash);
+      return { hash, row: openPostings(spec, row, index.row('scores', row)) };
+    });
+    return rankPostings(spec, words).flatMap(({ slot, score }) => (score > 0 ? [slot] : []));
+  });
+  if (isDeepStrictEqual(all.slice(0, rankings.length), rankings)) return all;
+  throw new Error('a private search differs from the same search in the clear');
+}

@@ -1,0 +1,199 @@
+/** A search's requests: what is new in the dictionary, the scores, and the best documents' titles. */
+import { type Bytes, equalBytes, joinBytes } from '../../protocol/bytes.ts';
+import { digestOfBytes } from '../../protocol/digest.ts';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { encodeMessage, idOf, messageBytes } from '../../protocol/messages.ts';
+import {
+  type Dictionary,
+  DICTIONARY_CHECKSUM_BYTES,
+  hashTerm,
+  NO_ROW,
+  openDictionary,
+} from '../../protocol/search/dictionary.ts';
+import { decodeTitle, openPostings } from '../../protocol/search/rows.ts';
+import {
+  MAX_WORDS,
+  type SearchRound,
+  type SearchSpec,
+  tableOf,
+} from '../../protocol/search/spec.ts';
+import { termOf, wordsOf } from '../../protocol/search/words.ts';
+import { Core } from '../core.ts';
+import { openReply } from '../table.ts';
+import type { SearchTransport } from '../transport.ts';
+import type { CallOptions, LookupCost, SearchHit } from '../types.ts';
+import { type Ranked, rankingMs, rankPostings, rankScores } from './ranking.ts';
+
+function corrupt(what: string): BlindfetchError {
+  return new BlindfetchError('CORRUPT', `The reply is corrupt: ${what} fails its checksum.`);
+}
+
+function rowOf(rows: Bytes, index: number, { rowBytes }: { rowBytes: number }): Bytes {
+  return rows.subarray(index * rowBytes, (index + 1) * rowBytes);
+}
+
+function highlightsOf(text: string, terms: readonly string[]): [number, number][] {
+  return [...wordsOf(text)]
+    .filter((word) => terms.includes(termOf(word.text)))
+    .map((word) => [word.index, word.index + word.text.length]);
+}
+
+/** Serves one build of an index. */
+export class Searcher {
+  readonly spec: SearchSpec;
+  private readonly transport: SearchTransport;
+  private readonly cores: Record<SearchRound, Core>;
+  private held: { bytes: Bytes; checksum: Bytes; dictionary: Dictionary } | undefined;
+
+  private constructor(
+    spec: SearchSpec,
+    transport: SearchTransport,
+    cores: Record<SearchRound, Core>,
+  ) {
+    this.spec = spec;
+    this.transport = transport;
+    this.cores = cores;
+  }
+
+  /** Throws `PARAMETERS_REFUSED` for an index below the security floor. */
+  static async open(
+    module: WebAssembly.Module,
+    transport: SearchTransport,
+    spec: SearchSpec,
+  ): Promise<Searcher> {
+    const scores = await Core.open(module, tableOf(spec, 'scores'));
+    const titles = await Core.open(module, tableOf(spec, 'titles'));
+    const sizes = [scores, titles].flatMap(({ sizes }) => [sizes.queryBytes, sizes.responseBytes]);
+    if (Math.max(...sizes) > LIMITS.messageBytes) {
+      throw new BlindfetchError(
+        'PARAMETERS_REFUSED',
+        `The manifest asks for messages of over ${LIMITS.messageBytes} bytes.`,
+      );
+    }
+    const exact = spec.mode === 'exact';
+    if (
+      exact ? spec.depth !== undefined || spec.scores.rowBytes !== spec.titles.rows : !spec.depth
+    ) {
+      throw new BlindfetchError(
+        'MANIFEST_INVALID',
+        'The manifest cannot be used: "search" does not fit its mode.',
+      );
+    }
+    return new Searcher(spec, transport, { scores, titles });
+  }
+
+  /**
+   * Makes all of the requests, and returns the reading of their replies. That takes a time that
+   * follows the hits, and may find them corrupt, so it waits until no request is due.
+   */
+  async retrieve(
+    terms: readonly string[],
+    call: CallOptions,
+    cost: LookupCost,
+  ): Promise<() => SearchHit[]> {
+    const { spec } = this;
+    const hashes = Array.from({ length: MAX_WORDS }, (_, i) => {
+      const hash = hashTerm(spec.id, terms[i] ?? '');
+      return i < terms.length ? hash : -1;
+    });
+    const dictionary = await this.updateDictionary(call, cost);
+    const began = performance.now();
+    call.onProgress?.({ step: 'querying', fraction: 0 });
+    const rows = hashes.map((hash) => {
+      const row = dictionary(hash);
+      return hash < 0 && spec.mode === 'exact' ? NO_ROW : row;
+    });
+    const scores = await this.play('scores', rows, call, cost);
+    call.onProgress?.({ step: 'querying', fraction: 0.5 });
+    const { ranked, intact } = await this.rank(scores, hashes, rows);
+    const slots = ranked.map(({ slot }) => slot);
+    const titles = await this.play('titles', slots, call, cost);
+    call.onProgress?.({ step: 'querying', fraction: 1 });
+    cost.totalMs = performance.now() - began;
+
+    return () => {
+      if (!intact) throw corrupt('a row of postings');
+      return ranked.flatMap(({ slot, score }, i): SearchHit[] => {
+        const found = score > 0 ? decodeTitle(spec, slot, rowOf(titles, i, spec.titles)) : null;
+        if (found === undefined) throw corrupt('a title');
+        // A document may be deleted between the rounds. Its slot then stays empty.
+        if (found === null) return [];
+        const { key: title, snippet } = found;
+        const highlights = {
+          title: highlightsOf(title, terms),
+          snippet: highlightsOf(snippet, terms),
+        };
+        return [{ title, score: score * spec.scale, snippet, highlights }];
+      });
+    };
+  }
+
+  dispose(): void {
+    for (const core of Object.values(this.cores)) core.dispose();
+  }
+
+  private async rank(
+    reply: Bytes,
+    hashes: number[],
+    rows: number[],
+  ): Promise<{ ranked: Ranked[]; intact: boolean }> {
+    const { spec } = this;
+    const exact = spec.mode === 'exact';
+    const words = (exact ? [] : hashes).map((hash, i) => ({
+      hash,
+      row: openPostings(spec, rows[i] ?? 0, rowOf(reply, i, spec.scores)),
+    }));
+    // The timer starts before the work, so that not even its rounding follows that.
+    const gap = new Promise((resolve) => setTimeout(resolve, rankingMs(spec)));
+    const ranked = exact ? rankScores(new Uint32Array(reply.buffer)) : rankPostings(spec, words);
+    await gap;
+    return { ranked, intact: words.every(({ row }) => row !== undefined) };
+  }
+
+  private async play(
+    round: SearchRound,
+    selectors: number[],
+    { signal }: CallOptions,
+    cost: LookupCost,
+  ): Promise<Bytes> {
+    const core = this.cores[round];
+    const { responseBytes } = core.sizes;
+    const { message, state } = core.queryMany(Uint32Array.from(selectors));
+    try {
+      const query = await encodeMessage('query', { madeFor: this.spec.id }, [message]);
+      cost.sentBytes += query.length;
+      const replyBytes = messageBytes(responseBytes, 1);
+      const bytes = await this.transport.query(query, replyBytes, signal, round);
+      cost.receivedBytes += bytes.length;
+      const { items, serverMicros } = await openReply(bytes, idOf(query), responseBytes, 1);
+      cost.serverMs += serverMicros / 1000;
+      return core.decode(state, items[0] ?? new Uint8Array());
+    } finally {
+      state.fill(0);
+    }
+  }
+
+  /** Every search asks what writes have added, so it knows each word that was written before it. */
+  private async updateDictionary(call: CallOptions, cost: LookupCost): Promise<Dictionary> {
+    const [{ held, spec }, start] = [this, performance.now()];
+    const known = held?.bytes ?? new Uint8Array();
+    if (!held) call.onProgress?.({ step: 'downloading-dictionary', fraction: 0 });
+    const download = await this.transport.dictionary(spec.id, known.length, call.signal);
+    cost.hintBytes += download.length;
+    cost.setupMs += performance.now() - start;
+    const checksum = download.slice(0, DICTIONARY_CHECKSUM_BYTES);
+    if (held && equalBytes(checksum, held.checksum)) return held.dictionary;
+    const bytes = joinBytes([known, download.subarray(DICTIONARY_CHECKSUM_BYTES)]);
+    this.held = undefined;
+    if (
+      !equalBytes(checksum, (await digestOfBytes(bytes)).subarray(0, DICTIONARY_CHECKSUM_BYTES))
+    ) {
+      // A restored backup has other additions than those that are held.
+      if (held) return this.updateDictionary(call, cost);
+      throw corrupt('the dictionary');
+    }
+    this.held = { bytes, checksum, dictionary: openDictionary(spec, bytes) };
+    return this.held.dictionary;
+  }
+}

@@ -1,0 +1,50 @@
+/** A connection's searches, across the builds of its dataset's index. */
+import { BlindfetchError } from '../../protocol/errors.ts';
+import type { SearchSpec } from '../../protocol/search/spec.ts';
+import { queryTerms } from '../../protocol/search/words.ts';
+import type { SearchTransport } from '../transport.ts';
+import type { CallOptions, LookupCost, SearchHit } from '../types.ts';
+import { Searcher } from './searcher.ts';
+
+/** A first search may follow a request, for this code or a manifest. Its words get this long. */
+const FIRST_READING_MS = 100;
+
+export class Searches {
+  private readonly module: WebAssembly.Module;
+  private readonly transport: SearchTransport;
+  private searcher: Searcher | undefined;
+
+  constructor(module: WebAssembly.Module, transport: SearchTransport) {
+    this.module = module;
+    this.transport = transport;
+  }
+
+  /** As Searcher's. */
+  async retrieve(
+    spec: SearchSpec | undefined,
+    query: unknown,
+    call: CallOptions,
+    cost: LookupCost,
+  ): Promise<() => SearchHit[]> {
+    if (!spec) {
+      throw new BlindfetchError(
+        'UNSUPPORTED',
+        'This dataset has no search index. A wikipedia dataset gets one at import, and a kv ' +
+          'dataset with --search COLUMN.',
+      );
+    }
+    const known = this.searcher?.spec.id === spec.id ? this.searcher : undefined;
+    const gap = known ? undefined : new Promise((resolve) => setTimeout(resolve, FIRST_READING_MS));
+    const terms = queryTerms(query);
+    if (terms.length === 0) return () => [];
+    const searcher = known ?? (await Searcher.open(this.module, this.transport, spec));
+    if (!known) this.dispose();
+    this.searcher = searcher;
+    await gap;
+    return searcher.retrieve(terms, call, cost);
+  }
+
+  dispose(): void {
+    this.searcher?.dispose();
+  }
+}

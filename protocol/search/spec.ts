@@ -1,0 +1,60 @@
+/** What a manifest says of a dataset's search index. docs/search.md explains each part. */
+import * as z from 'zod/mini';
+
+export const SEARCH_MODES = ['exact', 'postings'] as const;
+export const WEIGHTINGS = ['bm25', 'tf-idf'] as const;
+export const SEARCH_ROUNDS = ['scores', 'titles'] as const;
+
+/** Every search sends this many words, and fetches this many titles. */
+export const MAX_WORDS = 32;
+export const MAX_HITS = 16;
+/** Weights are whole numbers from 1 to one less than this. */
+export const WEIGHT_LEVELS = 4096;
+export const MAX_SLOTS = 2 ** 24;
+export const MAX_DEPTH = 4096;
+
+const upTo = (max: number) => z.int().check(z.gte(1), z.lte(max));
+const parameters = z.record(
+  z.string().check(z.regex(/^[A-Za-z0-9]{1,40}$/)),
+  z.int().check(z.gte(0)),
+);
+const table = z.object({ rows: upTo(MAX_SLOTS), rowBytes: upTo(4 << 20), parameters });
+
+export const searchSummarySchema = z.object({
+  mode: z.enum(SEARCH_MODES),
+  weighting: z.enum(WEIGHTINGS),
+  /** The column that is searched, in a `kv` dataset. */
+  column: z.optional(z.string().check(z.maxLength(2000))),
+});
+
+export const searchSchema = z.extend(searchSummarySchema, {
+  /** Drawn whenever the index is built. Terms are hashed under it. */
+  id: z.string().check(z.regex(/^[0-9a-f]{32}$/)),
+  /** The score of a weight of 1. */
+  scale: z.number().check(z.gt(0)),
+  /** The dictionary's first part: terms in exact mode, and rows in postings mode. */
+  dictionary: z.object({ entries: z.int().check(z.gte(0), z.lte(MAX_SLOTS)) }),
+  /** The postings that are kept of each term. Exact mode keeps all. */
+  depth: z.optional(upTo(MAX_DEPTH)),
+  /** In exact mode, a row for each term, with a "byte" for each document's slot. */
+  scores: table,
+  /** A row for each slot. */
+  titles: table,
+});
+
+export type SearchMode = (typeof SEARCH_MODES)[number];
+export type Weighting = (typeof WEIGHTINGS)[number];
+export type SearchRound = (typeof SEARCH_ROUNDS)[number];
+export type SearchSpec = z.infer<typeof searchSchema>;
+
+export function schemeOf(mode: SearchMode, round: SearchRound): string {
+  return mode === 'exact' && round === 'scores' ? 'search-scores' : 'search-rows';
+}
+
+/** A round's table, as the core takes it. */
+export function tableOf(
+  spec: SearchSpec,
+  round: SearchRound,
+): SearchSpec['scores'] & { scheme: string } {
+  return { scheme: schemeOf(spec.mode, round), ...spec[round] };
+}

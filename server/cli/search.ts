@@ -1,0 +1,50 @@
+import { styleText } from 'node:util';
+import { Command } from 'commander';
+import { connect, type SearchHit } from '../../client/index.ts';
+import { queryTerms } from '../../protocol/search/words.ts';
+import { jsonOption } from './options.ts';
+import { harmless, note, print } from './output.ts';
+
+/** In bold where the ranges say, on a terminal. */
+function marked(text: string, ranges: [number, number][]): string {
+  const clean = harmless(text, process.stdout);
+  if (!process.stdout.isTTY || !process.stdout.hasColors()) return clean;
+  return ranges.reduceRight(
+    (all, [start, end]) =>
+      all.slice(0, start) + styleText('bold', all.slice(start, end)) + all.slice(end),
+    clean,
+  );
+}
+
+function show({ title, score, snippet, highlights }: SearchHit, rank: number): void {
+  const heading = `${`${rank}.`.padStart(3)} ${marked(title, highlights.title)} (${score.toFixed(2)})`;
+  process.stdout.write(`${heading}\n${snippet && `    ${marked(snippet, highlights.snippet)}\n`}`);
+}
+
+async function search(
+  url: string,
+  name: string,
+  words: string[],
+  { json }: { json?: boolean },
+): Promise<void> {
+  const query = words.join(' ');
+  if (queryTerms(query).length === 0) {
+    note('There are no words to search for, so nothing was sent.');
+    return;
+  }
+  const dataset = await connect(url, name);
+  const hits = await dataset.search(query).finally(() => dataset.close());
+  if (hits.length === 0) note('No document has any of these words.');
+  hits.forEach((hit, i) => {
+    if (json) print(JSON.stringify(hit));
+    else show(hit, i + 1);
+  });
+}
+
+export const searchCommand = new Command('search')
+  .description('search privately for up to 32 words, and list the 16 best documents')
+  .argument('<url>', "the server's URL")
+  .argument('<dataset>')
+  .argument('<words...>')
+  .addOption(jsonOption())
+  .action(search);

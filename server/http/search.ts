@@ -1,0 +1,55 @@
+/** The routes of a dataset's search index. */
+import { type Request, Router } from 'express';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { SEARCH_ROUNDS } from '../../protocol/search/spec.ts';
+import type { Catalog } from '../catalog.ts';
+import { type LiveIndex, staleIndex } from '../search/live-index.ts';
+import { binary, type Bodies, whileConnected } from './body.ts';
+import { allowOnly } from './problems.ts';
+import { receiveMessage } from './receive.ts';
+
+function rangeIn({ query: { index, from = '0' } }: Request): [string | undefined, number] {
+  const isOffset = typeof from === 'string' && /^\d{1,15}$/.test(from);
+  if (isOffset && (index === undefined || typeof index === 'string')) return [index, Number(from)];
+  throw new BlindfetchError(
+    'INVALID_ARGUMENT',
+    '"from" is a number of bytes, and "index" the id of the index. Each may be given once.',
+  );
+}
+
+export function searchRouter(catalog: Catalog, bodies: Bodies): Router {
+  const router = Router();
+
+  async function indexOf(request: Request<{ name: string }>): Promise<LiveIndex> {
+    const { index } = await catalog.find(request.params.name);
+    if (index) return index;
+    // A client that still knows an earlier import must hear that, and fetch the manifest.
+    if (request.method === 'POST' || 'index' in request.query) throw staleIndex();
+    throw new BlindfetchError('NOT_FOUND', 'This dataset has no search index.');
+  }
+
+  router
+    .route('/datasets/:name/search/dictionary')
+    .get(async (request, response) => {
+      const bytes = (await indexOf(request)).dictionary(...rangeIn(request));
+      binary(response).send(bytes);
+    })
+    .all(allowOnly('GET'));
+
+  for (const round of SEARCH_ROUNDS) {
+    router
+      .route(`/datasets/:name/search/${round}`)
+      .post(async (request, response) => {
+        const signal = whileConnected(response);
+        const index = await indexOf(request);
+        const expected = { type: 'query', limit: index.maxBytes(round) } as const;
+        const reply = await receiveMessage(bodies, [request, response], expected, (body) =>
+          index.query(round, body, signal),
+        );
+        binary(response).send(reply);
+      })
+      .all(allowOnly('POST'));
+  }
+
+  return router;
+}

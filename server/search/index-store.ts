@@ -1,0 +1,110 @@
+/** A search index's tables in the dataset's file. They change in the records' own transaction. */
+import type { Bytes } from '../../protocol/bytes.ts';
+import type { SearchRound } from '../../protocol/search/spec.ts';
+import type { Store } from '../store/store.ts';
+import type { SearchSettings } from './settings.ts';
+import type { Statistics } from './weights.ts';
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS search_state (json TEXT NOT NULL) STRICT;
+  -- "rows" are the rows of postings that may name the slot, as 32-bit words.
+  CREATE TABLE IF NOT EXISTS search_slots (
+    slot INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, rows BLOB
+  ) STRICT;
+  CREATE TABLE IF NOT EXISTS search_terms (
+    hash INTEGER PRIMARY KEY, row INTEGER NOT NULL, frequency INTEGER NOT NULL
+  ) STRICT;
+  CREATE TABLE IF NOT EXISTS search_rows (
+    part TEXT NOT NULL, row INTEGER NOT NULL, bytes BLOB NOT NULL, UNIQUE (part, row)
+  ) STRICT;
+  DELETE FROM search_state; DELETE FROM search_slots; DELETE FROM search_terms;
+  DELETE FROM search_rows;
+`;
+const PAGE_ROWS = 256;
+
+/** The dictionary's rows, joined, are the dictionary. */
+export type Part = SearchRound | 'dictionary';
+
+export interface IndexState {
+  settings: SearchSettings;
+  statistics: Statistics;
+  /** Documents written or deleted since the build. */
+  changes: number;
+  /** No slot is used twice, so a score and a title from two epochs are of the same key. */
+  nextSlot: number;
+  /** In exact mode, the rows that terms have taken. */
+  terms: number;
+}
+
+export interface StoredTerm {
+  row: number;
+  frequency: number;
+}
+
+export class IndexStore {
+  private readonly store: Store;
+
+  constructor(store: Store) {
+    this.store = store;
+  }
+
+  clear(): void {
+    this.store.db.exec(SCHEMA);
+  }
+
+  get state(): IndexState {
+    const json = this.store.sql<string>('SELECT json FROM search_state').pluck().get();
+    return JSON.parse(json ?? 'null') as IndexState;
+  }
+
+  set state(state: IndexState) {
+    this.store.sql('DELETE FROM search_state').run();
+    this.store.sql('INSERT INTO search_state VALUES (?)').run(JSON.stringify(state));
+  }
+
+  slotOf(key: string): { slot: number; rows: Uint32Array } | undefined {
+    const found = this.store
+      .sql<{ slot: number; rows: Bytes | null }>(
+        'SELECT slot, rows FROM search_slots WHERE key = ?',
+      )
+      .get(key);
+    return found && { ...found, rows: new Uint32Array(Uint8Array.from(found.rows ?? []).buffer) };
+  }
+
+  putSlot(slot: number, key: string, rows?: Iterable<number>): void {
+    const words = rows ? new Uint8Array(Uint32Array.from(rows).buffer) : null;
+    this.store.sql('REPLACE INTO search_slots VALUES (?, ?, ?)').run(slot, key, words);
+  }
+
+  deleteSlot(slot: number): void {
+    this.store.sql('DELETE FROM search_slots WHERE slot = ?').run(slot);
+  }
+
+  term(hash: number): StoredTerm | undefined {
+    const query = 'SELECT row, frequency FROM search_terms WHERE hash = ?';
+    return this.store.sql<StoredTerm>(query).get(hash);
+  }
+
+  putTerm(hash: number, { row, frequency }: StoredTerm): void {
+    this.store.sql('INSERT INTO search_terms VALUES (?, ?, ?)').run(hash, row, frequency);
+  }
+
+  row(part: Part, row: number): Bytes {
+    const query = 'SELECT bytes FROM search_rows WHERE part = ? AND row = ?';
+    return this.store.sql<Bytes>(query).pluck().get(part, row) ?? new Uint8Array();
+  }
+
+  putRow(part: Part, row: number, bytes: Uint8Array): void {
+    this.store.sql('REPLACE INTO search_rows VALUES (?, ?, ?)').run(part, row, bytes);
+  }
+
+  /** A part's rows in order, some at a time. */
+  *pages(part: Part): Generator<{ firstRow: number; rows: Bytes[] }> {
+    const page = this.store.sql<{ row: number; bytes: Bytes }>(
+      `SELECT row, bytes FROM search_rows WHERE part = ? AND row > ? ORDER BY row LIMIT ${PAGE_ROWS}`,
+    );
+    for (let rows = page.all(part, -1); rows[0]; rows = page.all(part, rows.at(-1)?.row)) {
+      yield { firstRow: rows[0].row, rows: rows.map(({ bytes }) => bytes) };
+    }
+  }
+}
