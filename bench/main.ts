@@ -1,7 +1,8 @@
-/** `npm run bench [-- PART...]`: every figure that has a target, side by side in one run. */
+/** `npm run bench [-- PART[:SETTING...]...]`: every figure that has a target, side by side in one run. */
 import { cpus } from 'node:os';
 import { interruptions } from './interruptions.ts';
 import { lists } from './lists.ts';
+import { load } from './load.ts';
 import { pantheon } from './pantheon.ts';
 import { planner } from './planner.ts';
 import { reportShapes, scaling, scans } from './scans.ts';
@@ -10,7 +11,7 @@ import { searchScale } from './search/scale.ts';
 import { spiralClient, spiralServer } from './spiral.ts';
 import { writes } from './writes.ts';
 
-const PARTS = new Map<string, () => void | Promise<void>>([
+const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
   ['spiral', spiralServer],
   ['client', spiralClient],
   ['pantheon', pantheon],
@@ -22,11 +23,13 @@ const PARTS = new Map<string, () => void | Promise<void>>([
   ['interruptions', interruptions],
   ['search', searchArticles],
   ['search-scale', searchScale],
+  ['load', load],
   ['shapes', reportShapes],
 ]);
 
-const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...PARTS.keys()];
-const unknown = wanted.find((name) => !PARTS.has(name));
+const words = process.argv.length > 2 ? process.argv.slice(2) : [...PARTS.keys()];
+const wanted = words.map((word) => word.split(':'));
+const unknown = wanted.find(([name = '']) => !PARTS.has(name))?.[0];
 if (unknown !== undefined) {
   console.error(`There is no part named "${unknown}". The parts: ${[...PARTS.keys()].join(', ')}.`);
   process.exit(2);
@@ -34,4 +37,4 @@ if (unknown !== undefined) {
 console.log(
   `${cpus()[0]?.model ?? 'Unknown CPU'}, ${cpus().length} cores, Node ${process.version}`,
 );
-for (const name of wanted) await PARTS.get(name)?.();
+for (const [name = '', ...settings] of wanted) await PARTS.get(name)?.(...settings);

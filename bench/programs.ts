@@ -1,5 +1,6 @@
 /** Runs the programs that are measured, each in a process of its own. */
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import type { Measurement } from '../server/cli/measure.ts';
 import type { Prediction } from '../server/plan/prediction.ts';
 
@@ -24,6 +25,27 @@ export function runJson(
     );
   }
   return JSON.parse(stdout.trim().split('\n').at(-1) ?? '');
+}
+
+/** `blindfetch serve`, for as long as `use` runs. */
+export async function withServer(
+  flags: string[],
+  env: NodeJS.ProcessEnv,
+  use: (url: string) => Promise<void>,
+): Promise<void> {
+  const words = ['bin/blindfetch.js', 'serve', '--port', '0', '--json', ...flags];
+  const server = spawn(process.execPath, words, {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  const exit = once(server, 'exit');
+  try {
+    const [ready] = (await Promise.race([once(server.stdout, 'data'), exit])) as [unknown];
+    await use((JSON.parse(String(ready)) as { url: string }).url);
+  } finally {
+    server.kill('SIGKILL');
+    await exit;
+  }
 }
 
 /** `blindfetch bench`, which fails where an answer is wrong. */

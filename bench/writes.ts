@@ -1,13 +1,11 @@
 /** A write into 2^20 records, from its request until it is visible, through the real server. */
-import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Admin, connect } from '../client/index.ts';
 import { median } from '../server/cli/measure.ts';
-import { runJson } from './programs.ts';
+import { runJson, withServer } from './programs.ts';
 import { atMost, figure, heading } from './report.ts';
 
 const RECORDS = 2 ** 20;
@@ -64,18 +62,11 @@ export async function writes(): Promise<void> {
     );
     for (const scheme of ['spiral', 'packed', 'simple', 'pantheon']) {
       runJson(process.execPath, command('import', file, '--name', 'bench', '--scheme', scheme));
-      const server = spawn(process.execPath, command('serve', '--port', '0', '--threads', '1'), {
-        env: { ...process.env, BLINDFETCH_ADMIN_TOKEN: token },
-        stdio: ['ignore', 'pipe', 'ignore'],
-      });
-      const exit = once(server, 'exit');
-      try {
-        const [ready] = (await Promise.race([once(server.stdout, 'data'), exit])) as [unknown];
-        await timeWrites(scheme, (JSON.parse(String(ready)) as { url: string }).url, token);
-      } finally {
-        server.kill('SIGKILL');
-        await exit;
-      }
+      await withServer(
+        ['--data', data, '--threads', '1'],
+        { BLINDFETCH_ADMIN_TOKEN: token },
+        (url) => timeWrites(scheme, url, token),
+      );
     }
   } finally {
     rmSync(data, { recursive: true });
