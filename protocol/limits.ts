@@ -5,6 +5,8 @@ export const LIMITS = {
   keyBytes: 4096,
   /** A value as JSON text. */
   valueBytes: 8 * MiB,
+  /** Levels of JSON, in a write or in a record of an input file. */
+  nesting: 512,
   /** A value after compression. */
   storedValueBytes: 2 * MiB,
   rows: 2 ** 30,

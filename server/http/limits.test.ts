@@ -45,6 +45,19 @@ it('refuses a body for its stated size, and ends one that falls silent', async (
   await expect(unfinished(site.route('/query'), 1000, head)).rejects.toThrow(/hang up|ECONNRESET/);
 });
 
+it('takes JSON as deep as the limit, and no deeper, in a write and in a file', async () => {
+  const site = await Site.serving(numbered(3));
+  const nested = (levels: number) => '['.repeat(levels) + '"]]["' + ']'.repeat(levels);
+  const headers = { Authorization: `Bearer ${TOKEN}`, 'Content-Type': 'application/json' };
+  const put = (body: string) =>
+    fetch(site.route('/records/deep'), { method: 'PUT', headers, body });
+  expect((await put(nested(LIMITS.nesting))).status).toBe(200);
+  expect(await problemOf(put(nested(LIMITS.nesting + 1)))).toBe('413 MESSAGE_TOO_LARGE');
+  const record = (levels: number) => `{"key": "a", "value": ${nested(levels - 1)}}\n`;
+  const file = site.file('deep.jsonl', record(LIMITS.nesting) + record(LIMITS.nesting + 1));
+  await expect(site.importFile(file)).rejects.toThrow(/deep\.jsonl:2.*512 levels/);
+});
+
 it('refuses past the queue, stays healthy, and does no work for a client that has gone', async () => {
   const site = await Site.serving(numbered(3), { queue: 2 });
   const { engine } = site.server;

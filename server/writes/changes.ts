@@ -3,10 +3,10 @@ import { BlindfetchError } from '../../protocol/errors.ts';
 import { keyRulesFor } from '../../protocol/kinds/index.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
-import { endOfValue, membersOf, search, syntaxError } from '../importers/input/json-text.ts';
+import { endOfValue, membersOf, search } from '../importers/input/json-text.ts';
 import type { StoredValue } from '../store/store.ts';
 import { encodeValue } from '../store/values.ts';
-import { invalidValue, readValue } from './values.ts';
+import { invalidValue, isValidJson, readValue } from './values.ts';
 
 /** As the writer sent it. It is checked under the lock, since an import may change the kind. */
 export interface RawChange {
@@ -30,7 +30,7 @@ export function parsePut(key: string, body: Uint8Array, isJson: boolean): RawCha
   const text = decodeText(body);
   if (!isJson) return { key, json: JSON.stringify(text) };
   const json = text.trim();
-  if (syntaxError(json) !== undefined) {
+  if (!isValidJson(json)) {
     throw invalidValue(
       'The body is marked as JSON, but is not. Quote it, or send it as text/plain.',
     );
@@ -69,7 +69,7 @@ function parseChange(text: string, where: string | undefined): RawChange {
 /** `{"changes": [...]}`, or the list alone. */
 export function parseBatch(body: Uint8Array): RawChange[] {
   const text = decodeText(body).trim();
-  if (syntaxError(text) !== undefined) throw malformed('The body');
+  if (!isValidJson(text)) throw malformed('The body');
   const list = text.startsWith('{') ? new Map(membersOf(text)).get('changes') : text;
   if (!list?.startsWith('[')) throw malformed('The body');
   const elements: string[] = [];

@@ -5,8 +5,9 @@ import { LISTED } from '../../protocol/kinds/blocklist/index.ts';
 import { MEMBER } from '../../protocol/kinds/certificates/index.ts';
 import { isKind, type Kind } from '../../protocol/kinds/index.ts';
 import type { BitcoinValue, KvValue, WikipediaValue } from '../../protocol/kinds/types.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import { writtenRecords } from '../dns/written.ts';
-import { membersOf, plainText, syntaxError } from '../importers/input/json-text.ts';
+import { membersOf, nestsTooDeep, plainText, syntaxError } from '../importers/input/json-text.ts';
 
 const MAX_SATOSHIS = 21_000_000n * 100_000_000n;
 
@@ -14,11 +15,20 @@ export function invalidValue(message: string): BlindfetchError {
   return new BlindfetchError('INVALID_VALUE', message);
 }
 
+/** Throws where the text nests too deep to be parsed. */
+export function isValidJson(text: string): boolean {
+  if (!nestsTooDeep(text)) return syntaxError(text) === undefined;
+  throw new BlindfetchError(
+    'MESSAGE_TOO_LARGE',
+    `JSON may nest ${LIMITS.nesting} levels deep at most.`,
+  );
+}
+
 /** For kinds whose values are structured, text that starts as JSON is taken for JSON. */
 function unquote(json: string): string {
   const text = plainText(json).trim();
   if (!json.startsWith('"') || !/^(\[\s*)?\{\s*"/.test(text)) return json;
-  if (syntaxError(text) === undefined) return text;
+  if (isValidJson(text)) return text;
   throw invalidValue('The value starts as JSON does, but is not valid JSON.');
 }
 

@@ -1,5 +1,13 @@
+import { LIMITS } from '../../../protocol/limits.ts';
 import { excerpt, fault, place } from './faults.ts';
-import { endOfValue, plainText, search, syntaxError, UNFINISHED } from './json-text.ts';
+import {
+  endOfValue,
+  nestsTooDeep,
+  plainText,
+  search,
+  syntaxError,
+  UNFINISHED,
+} from './json-text.ts';
 import { MAX_RECORD_CHARS, tooLong } from './limits.ts';
 import { countLineBreaks, type TextFile } from './text.ts';
 
@@ -37,7 +45,7 @@ export class JsonReader {
     await this.peek();
     const end = await this.#endOfNext();
     const text = this.#buffer.slice(0, Math.max(end, 0));
-    return syntaxError(text) === undefined ? text : undefined;
+    return !nestsTooDeep(text) && syntaxError(text) === undefined ? text : undefined;
   }
 
   /** Whether the next value is of a record's size and something follows it. Consumes nothing. */
@@ -59,6 +67,9 @@ export class JsonReader {
       throw tooLong(where, 'the JSON value', 'look for an open quote or bracket');
     }
     const text = this.#take(end === UNFINISHED ? this.#buffer.length : end);
+    if (nestsTooDeep(text)) {
+      throw fault(where, `the value nests over ${LIMITS.nesting} levels deep`, 'flatten it');
+    }
     const detail = syntaxError(text);
     if (detail !== undefined) {
       const cure = end === UNFINISHED ? 'check whether the file is truncated' : 'correct it';
