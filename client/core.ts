@@ -37,6 +37,10 @@ export interface MessageSizes {
   hintBytes: number;
   queryBytes: number;
   responseBytes: number;
+  /** Where queries carry a key, its share of `queryBytes`. */
+  sharedBytes: number;
+  /** Queries under one such key or, without one, queries that share a pass over the table. */
+  batch: number;
 }
 
 export interface RowQuery {
@@ -63,11 +67,16 @@ export class Core {
       BigInt(table.rows),
       BigInt(table.rowBytes),
     );
-    const [keyBytes = 0, hintBytes = 0, queryBytes = 0, responseBytes = 0] = new Float64Array(
-      figures.buffer,
-    );
+    const [
+      keyBytes = 0,
+      hintBytes = 0,
+      queryBytes = 0,
+      responseBytes = 0,
+      sharedBytes = 0,
+      batch = 1,
+    ] = new Float64Array(figures.buffer);
     this.keyed = table.scheme === 'pantheon';
-    this.sizes = { keyBytes, hintBytes, queryBytes, responseBytes };
+    this.sizes = { keyBytes, hintBytes, queryBytes, responseBytes, sharedBytes, batch };
   }
 
   /** Throws `PARAMETERS_REFUSED` for a table below the security floor. */

@@ -56,6 +56,8 @@ export const manifestSchema = z.object({
   ...summaryFields,
   keyOptions: z.record(z.string(), text),
   parameters: z.record(z.string().check(z.regex(/^[A-Za-z0-9]{1,40}$/)), whole(0, 2 ** 53 - 1)),
+  /** What the parameters were chosen for, where the operator said. A rebuild keeps to it. */
+  objective: z.optional(text),
   layout: layoutSchema,
   search: z.optional(searchSchema),
   /** Drawn for each write, so that two histories of a dataset differ even at the same epoch. */

@@ -1,6 +1,6 @@
 /** A dataset, prepared: messages in, messages out, with no HTTP in sight. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { batchSizeOf, maxQueryItems } from '../protocol/batches.ts';
+import { maxQueryItems } from '../protocol/batches.ts';
 import type { Bytes } from '../protocol/bytes.ts';
 import { BlindfetchError } from '../protocol/errors.ts';
 import type { EpochRange } from '../protocol/hints.ts';
@@ -89,7 +89,7 @@ export class LiveDataset {
 
   async query(bytes: Bytes, signal?: AbortSignal): Promise<Bytes> {
     const query = await this.read('query', bytes);
-    const capacity = batchSizeOf(this.manifest.scheme);
+    const capacity = this.epoch.table.costs.batch;
     const { replies, ...times } = await this.queries.submit(
       query,
       query.items.length,

@@ -20,7 +20,7 @@ add_compile_options(-Wall -Wextra -ffp-contract=off)
 
 # What the client needs. The WASM build holds nothing else.
 set(SHARED_SOURCES
-  base/pages.cpp
+  base/pages.cpp blocks/blocks.cpp
   bgv/context.cpp bgv/messages.cpp
   kernels/dispatch.cpp kernels/portable.cpp kernels/portable_wide.cpp
   kernels/portable_bytes.cpp
@@ -101,7 +101,8 @@ add_library(server STATIC
   pantheon/equality.cpp pantheon/noise.cpp pantheon/partition.cpp pantheon/retrieval.cpp
   pantheon/server.cpp
   scheme/server.cpp
-  spiral/choose.cpp spiral/database.cpp spiral/expand.cpp spiral/fold.cpp spiral/server.cpp)
+  blocks/residue_table.cpp spiral/choose.cpp spiral/expand.cpp spiral/fold.cpp
+  spiral/raw_table.cpp spiral/reply.cpp spiral/server.cpp)
 target_link_libraries(server shared Threads::Threads)
 
 set(NODE_MODULES ${CMAKE_CURRENT_SOURCE_DIR}/../node_modules CACHE PATH "Holds Node-API's headers")

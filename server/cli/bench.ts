@@ -4,6 +4,7 @@ import { BlindfetchError } from '../../protocol/errors.ts';
 import { type BenchRequest, measure, type Measurement } from './measure.ts';
 import {
   jsonOption,
+  objectiveOption,
   rowsOption,
   schemeOption,
   sizeOption,
@@ -49,6 +50,7 @@ export const benchCommand = new Command('bench')
   .addOption(schemeOption())
   .addOption(rowsOption())
   .addOption(sizeOption())
+  .addOption(objectiveOption())
   .addOption(threadsOption('threads for answers').default(1))
   .option('--batch <count>', 'queries answered together', wholeNumber(1, 1024), 1)
   .option('--runs <count>', 'timed runs', wholeNumber(1, 10_000), 9)

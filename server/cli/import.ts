@@ -20,7 +20,7 @@ interface Flags extends ImportOptions, SearchRequest {
   name: string;
   kind?: Kind;
   scheme: string;
-  objective: Objective;
+  objective?: Objective;
   falsePositiveRate?: number;
   data: string;
   source?: string;

@@ -7,7 +7,7 @@ import { nativeAsync } from '../engine/addon.ts';
 import { Engine } from '../engine/engine.ts';
 import { PreparedTable } from '../engine/prepared-table.ts';
 import { plan } from '../plan/planner.ts';
-import type { Prediction } from '../plan/prediction.ts';
+import type { Objective, Prediction } from '../plan/prediction.ts';
 import { uniformTable } from '../plan/uniform.ts';
 import { RandomRecords } from './random-records.ts';
 
@@ -15,6 +15,7 @@ export interface BenchRequest {
   scheme: string;
   rows: number;
   size: number;
+  objective?: Objective;
   threads: number;
   batch: number;
   runs: number;
@@ -57,10 +58,12 @@ async function loadHint(core: Core, table: PreparedTable): Promise<void> {
 }
 
 export async function measure(request: BenchRequest): Promise<Measurement> {
-  const { rows, size, threads, batch, runs } = request;
-  const tableFor = (scheme: string) => uniformTable(scheme, rows, size);
+  const { rows, size, objective, threads, batch, runs } = request;
+  const tableFor = (scheme: string) => uniformTable(scheme, rows, size, objective);
   const spec = tableFor(
-    request.scheme === 'auto' ? (await plan({ scheme: 'auto', tableFor })).scheme : request.scheme,
+    request.scheme === 'auto'
+      ? (await plan({ scheme: 'auto', objective, tableFor })).scheme
+      : request.scheme,
   );
   const records = new RandomRecords(spec, rows, size);
   const engine = new Engine(threads);

@@ -2,7 +2,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { DEFAULT_OBJECTIVE, OBJECTIVES } from '../plan/prediction.ts';
+import { OBJECTIVES } from '../plan/prediction.ts';
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -40,12 +40,15 @@ export const dataOption = (): Option =>
 export const jsonOption = (): Option => new Option('--json', 'print results as JSON');
 
 export const schemeOption = (): Option =>
-  new Option('--scheme <name>', 'auto, spiral, pantheon, packed, simple or double').default('auto');
+  new Option(
+    '--scheme <name>',
+    'auto, packed, spiral, spiral-pack, spiral-stream, spiral-stream-pack, whispir, pantheon, simple or double',
+  ).default('auto');
 
 export const objectiveOption = (): Option =>
-  new Option('--objective <name>', 'what `auto` chooses for')
-    .choices(Object.keys(OBJECTIVES))
-    .default(DEFAULT_OBJECTIVE);
+  new Option('--objective <name>', 'what the scheme and its parameters are chosen for').choices(
+    Object.keys(OBJECTIVES),
+  );
 
 export const rowsOption = (): Option =>
   new Option('--rows <count>', 'the number of records, such as 2^20')

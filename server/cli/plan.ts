@@ -10,7 +10,7 @@ interface Flags {
   rows: number;
   size: number;
   scheme: string;
-  objective: Objective;
+  objective?: Objective;
   json?: boolean;
 }
 
@@ -51,7 +51,7 @@ export function printPlan({ candidates, excluded, reason, objective, fits }: Pla
 }
 
 async function run({ rows, size, scheme, objective, json }: Flags): Promise<void> {
-  const tableFor = (name: string) => uniformTable(name, rows, size);
+  const tableFor = (name: string) => uniformTable(name, rows, size, objective);
   const made = await plan({ scheme, objective, tableFor, thorough: true });
   if (json) print(JSON.stringify({ rows, size, ...made }));
   else printPlan(made);

@@ -22,6 +22,12 @@ export interface Costs {
   threadMemoryBytes: number;
   /** One client's keys on the server. */
   keyMemoryBytes: number;
+  /** A query that is kept for reuse. Zero where the scheme cannot keep one. */
+  selectionBytes: number;
+  /** Where queries carry a key, its share of `queryBytes`. */
+  sharedBytes: number;
+  /** Queries under one such key or, without one, queries that should share a pass. */
+  batch: number;
   /** Rows of a multiple of this size waste nothing. */
   rowUnit: number;
   /** Tables of a multiple of this many rows waste nothing. */
@@ -48,7 +54,7 @@ type Shape = [scheme: string, rows: number, rowBytes: number];
 interface Addon {
   isa(): string;
   capIsa(isa: string): void;
-  choose(...shape: [...Shape, span: number]): Parameters;
+  choose(...shape: [...Shape, span: number, objective: string | undefined]): Parameters;
   describe(...table: [...Shape, parameters: string]): Costs;
   createPool(threads: number): Handle<'pool'>;
   openTable(...table: [...Shape, parameters: string, pool: Handle<'pool'>]): Handle<'table'>;
@@ -61,6 +67,12 @@ interface Addon {
   loadImage(table: Handle<'table'>, descriptor: number): Promise<unknown>;
   loadKeys(table: Handle<'table'>, upload: Uint8Array): Promise<Handle<'keys'>>;
   answer(table: Handle<'table'>, batch: Request[]): Promise<(Bytes | Error)[]>;
+  select(
+    table: Handle<'table'>,
+    keys: Request['keys'],
+    query: Uint8Array,
+  ): Promise<Handle<'selection'>>;
+  answerSelection(table: Handle<'table'>, selection: Handle<'selection'>): Promise<Bytes>;
   release(handle: Handle<string>): void;
   schemes(): string[];
   /** The time for one thread to answer from a table of rubbish, which takes no preparation. */

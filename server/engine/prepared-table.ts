@@ -60,6 +60,21 @@ function* everyRow(spec: TableSpec, costs: Costs, source: RowSource): Generator<
   }
 }
 
+/** A query, expanded once for any number of tables with the same `TableSpec`. */
+export class Selection {
+  readonly handle: Handle<'selection'>;
+
+  constructor(handle: Handle<'selection'>) {
+    this.handle = handle;
+  }
+
+  release(): void {
+    native((addon) => {
+      addon.release(this.handle);
+    });
+  }
+}
+
 /** A table in the form that its scheme answers from, in native memory. */
 export class PreparedTable {
   readonly spec: TableSpec;
@@ -145,6 +160,14 @@ export class PreparedTable {
       if (reply instanceof Uint8Array) return reply;
       throw reply;
     });
+  }
+
+  async select({ keys, query }: Request): Promise<Selection> {
+    return new Selection(await nativeAsync((addon) => addon.select(this.handle, keys, query)));
+  }
+
+  answerSelection({ handle }: Selection): Promise<Bytes> {
+    return nativeAsync((addon) => addon.answerSelection(this.handle, handle));
   }
 
   /** Frees the memory, once the answers that are running have ended. */

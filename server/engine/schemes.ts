@@ -15,9 +15,20 @@ export function specOf({ scheme, parameters, layout }: Manifest): TableSpec {
   return { scheme, parameters, rows: layout.rows, rowBytes: layout.rowBytes };
 }
 
-/** `span` is the longest run that a keyed scheme must return. */
-export function chooseTable(scheme: string, rows: number, rowBytes: number, span = 1): TableSpec {
-  const parameters = native((addon) => addon.choose(scheme, rows, rowBytes, span));
+export interface TableWishes {
+  /** The longest run that a keyed scheme must return. */
+  span?: number | undefined;
+  /** What a search for parameters spends least on. By default, what the scheme was made for. */
+  objective?: string | undefined;
+}
+
+export function chooseTable(
+  scheme: string,
+  rows: number,
+  rowBytes: number,
+  { span = 1, objective }: TableWishes = {},
+): TableSpec {
+  const parameters = native((addon) => addon.choose(scheme, rows, rowBytes, span, objective));
   return { scheme, rows, rowBytes, parameters };
 }
 

@@ -39,7 +39,7 @@ async function planFor(totals: RecordTotals, wishes: Wishes, basis: string): Pro
     thorough,
     // With the scheme given there is no choice to inform, and a timing may take seconds.
     untimed: scheme !== 'auto' && !thorough,
-    tableFor: (name) => estimateTable(name, totals),
+    tableFor: (name) => estimateTable(name, totals, objective),
   });
   if (made.fits) return made;
   throw new BlindfetchError(

@@ -123,6 +123,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   const placer = placerFor({ scheme, falsePositiveRate });
   const { layout, parameters } = await placer.build(store, {
     scheme,
+    objective: request.objective,
     rules,
     indirect,
     onProgress: begin('Placing', onStep),
@@ -141,6 +142,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
     falsePositiveRate,
     keyOptions: findings.keyOptions,
     parameters,
+    objective: request.objective,
     layout,
     search,
   });

@@ -90,5 +90,6 @@ export async function buildRows(store: Store, request: BuildRequest): Promise<Pl
     indirect,
     separators: Buffer.from(separators).toString('base64'),
   };
-  return { layout, parameters: chooseTable(scheme, rows, rowBytes).parameters };
+  const objective = request.objective ?? previous?.objective;
+  return { layout, parameters: chooseTable(scheme, rows, rowBytes, { objective }).parameters };
 }

@@ -60,7 +60,7 @@ export async function buildRuns(store: Store, request: BuildRequest): Promise<Pl
   }
   addRun(store, { row, length: rows - row }, null);
 
-  const { parameters } = chooseTable(scheme, rows, rowBytes, span);
+  const { parameters } = chooseTable(scheme, rows, rowBytes, { span });
   const same =
     previous?.layout.rowBytes === rowBytes && isDeepStrictEqual(previous.parameters, parameters);
   const id = same ? previous.layout.id : randomBytes(16).toString('hex');

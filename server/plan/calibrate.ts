@@ -17,9 +17,10 @@ function probeFor(spec: TableSpec): TableSpec {
     const fewer = probe.rows > costs.rowsUnit;
     if (!fewer && (costs.memoryBytes <= room || probe.rowBytes <= costs.rowUnit)) break;
     // Where even the fewest rows are too large, narrower ones stand in for them.
+    const wishes = { span: costs.span, objective: spec.parameters.rawTable ? 'memory' : undefined };
     probe = fewer
-      ? chooseTable(spec.scheme, Math.ceil(probe.rows / 2), probe.rowBytes, costs.span)
-      : chooseTable(spec.scheme, probe.rows, Math.ceil(probe.rowBytes / 2), costs.span);
+      ? chooseTable(spec.scheme, Math.ceil(probe.rows / 2), probe.rowBytes, wishes)
+      : chooseTable(spec.scheme, probe.rows, Math.ceil(probe.rowBytes / 2), wishes);
     costs = costsOf(probe);
   }
   return probe;

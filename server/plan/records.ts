@@ -17,7 +17,11 @@ export interface RecordTotals {
   largest: number;
 }
 
-export function estimateTable(scheme: string, { count, bytes, largest }: RecordTotals): TableSpec {
+export function estimateTable(
+  scheme: string,
+  { count, bytes, largest }: RecordTotals,
+  objective?: string,
+): TableSpec {
   const { rowUnit, tagBytes } = smallestCosts(scheme);
   if (tagBytes > 0) {
     const records = Math.max(1, Math.round(count));
@@ -28,5 +32,5 @@ export function estimateTable(scheme: string, { count, bytes, largest }: RecordT
   if (needed > LIMITS.rowBytes)
     throw new BlindfetchError('PARAMETERS_REFUSED', 'The rows would be over 4 MiB.');
   const rowBytes = Math.ceil(needed / rowUnit) * rowUnit;
-  return chooseTable(scheme, Math.ceil(room / rowBytes) || 1, rowBytes);
+  return chooseTable(scheme, Math.ceil(room / rowBytes) || 1, rowBytes, { objective });
 }

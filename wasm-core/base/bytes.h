@@ -48,6 +48,10 @@ inline void append(Bytes& to, ByteView more) { to.insert(to.end(), more.begin(),
 
 constexpr u64 low_mask(unsigned bits) { return (u64{1} << bits) - 1; }
 
+constexpr double power_of_two(unsigned bits) { return static_cast<double>(u64{1} << bits); }
+
+constexpr u32 ceil_log2(u64 x) { return 64 - static_cast<u32>(std::countl_zero(x - 1)); }
+
 // Writes `value(i)` for each i < count. Values are below 2^bits, bits <= 56, and count * bits is a
 // multiple of 64. Returns the end of what it wrote.
 template <class Source>

@@ -11,15 +11,27 @@ namespace blindfetch {
 template <class T>
 class Recycler {
  public:
-  // Runs `use` on a kept T, or on one made from `arguments`.
-  template <class Use, class... Arguments>
-  auto with(Use use, const Arguments&... arguments) {
+  struct GiveBack {
+    void operator()(T* object) const {
+      const std::lock_guard lock(owner->mutex_);
+      owner->idle_.emplace_back(object);
+    }
+
+    Recycler* owner;
+  };
+  using Lease = std::unique_ptr<T, GiveBack>;
+
+  // A kept T, or one made from `arguments`.
+  template <class... Arguments>
+  Lease lease(const Arguments&... arguments) {
     std::unique_ptr<T> object = take();
     if (!object) object = std::make_unique<T>(arguments...);
-    auto result = use(*object);
-    const std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(object));
-    return result;
+    return Lease(object.release(), GiveBack{this});
+  }
+
+  template <class Use, class... Arguments>
+  auto with(Use use, const Arguments&... arguments) {
+    return use(*lease(arguments...));
   }
 
  private:

@@ -6,7 +6,21 @@
 
 #include "base/bytes.h"
 
+#if !defined(__EMSCRIPTEN__) && __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+#endif
+
 namespace blindfetch {
+
+// Marks a place where something drawn from the secret stream turns public. Under Valgrind,
+// tests/secret_flow.cpp holds everything else from that stream to be secret.
+template <class T>
+T declassify(T value) {
+#ifdef VALGRIND_MAKE_MEM_DEFINED
+  VALGRIND_MAKE_MEM_DEFINED(&value, sizeof value);
+#endif
+  return value;
+}
 
 inline void wipe(void* data, size_t size) {
   // A call through a volatile pointer cannot be proved to be memset, so it is never dropped.

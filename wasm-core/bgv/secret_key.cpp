@@ -17,7 +17,7 @@ SecretKey::SecretKey(const Context& context, Stream& random) : SecretKey(context
   // Whether a draw is refused turns public here, and says nothing of the one that is kept.
   do {
     sample_ternary(coefficients_.data(), context.degree, random);
-  } while (peak_energy(coefficients_) > kMaxSecretEnergy);
+  } while (declassify(peak_energy(coefficients_) > kMaxSecretEnergy));
   transform();
 }
 
@@ -62,7 +62,7 @@ SeededWriter::SeededWriter(const SecretKey& key, size_t bytes, Stream& random)
     : key_(key),
       context_(key.context()),
       random_(random),
-      seed_(random.next_seed()),
+      seed_(random.next_public_seed()),
       out_(bytes),
       at_(std::copy(seed_.begin(), seed_.end(), out_.data())),
       small_(context_.degree),

@@ -19,6 +19,11 @@ struct GuardedTable {
   std::shared_mutex mutex;  // Exclusive for writes.
 };
 
+struct GuardedSelection {
+  std::unique_ptr<Selection> selection;
+  std::mutex mutex;
+};
+
 // The first three arguments of the calls that take a table's description.
 const ServerScheme& scheme_of(Info info) {
   return *unwrap(info.Env(), find_scheme(info[0].As<Napi::String>().Utf8Value()));
@@ -34,9 +39,22 @@ Napi::Value isa(Info info) { return Napi::String::New(info.Env(), kernels().name
 
 void cap_isa(Info info) { unwrap(info.Env(), cap_kernels(info[0].As<Napi::String>().Utf8Value())); }
 
+Objective objective_of(const Napi::Value& value) {
+  constexpr std::pair<const char*, Objective> kNames[] = {{"first-visit", Objective::kFirstVisit},
+                                                          {"latency", Objective::kLatency},
+                                                          {"traffic", Objective::kTraffic},
+                                                          {"memory", Objective::kMemory},
+                                                          {"rate", Objective::kRate}};
+  for (const auto& [name, objective] : kNames) {
+    if (value.IsString() && value.As<Napi::String>().Utf8Value() == name) return objective;
+  }
+  return Objective::kOwn;
+}
+
 Napi::Value choose(Info info) {
   Shape shape = shape_of(info);
   if (info[3].IsNumber()) shape.span = whole_number(info[3]);
+  shape.objective = objective_of(info[4]);
   const Parameters parameters = unwrap(info.Env(), scheme_of(info).choose(shape));
   auto object = Napi::Object::New(info.Env());
   for (const auto& [name, value] : parameters.entries())
@@ -58,6 +76,9 @@ Napi::Value describe(Info info) {
   set("memoryBytes", costs.memory_bytes);
   set("threadMemoryBytes", costs.thread_memory_bytes);
   set("keyMemoryBytes", costs.key_memory_bytes);
+  set("selectionBytes", costs.selection_bytes);
+  set("sharedBytes", costs.shared_bytes);
+  set("batch", costs.batch);
   set("rowUnit", costs.row_unit);
   set("writeUnit", costs.write_unit);
   set("rowsUnit", costs.rows_unit);
@@ -171,6 +192,34 @@ Napi::Value answer(Info info) {
       });
 }
 
+// select(table, keys, query)
+Napi::Value select_query(Info info) {
+  const auto guarded = from_handle<GuardedTable>(info[0]);
+  const auto keys = info[1].IsUndefined() ? nullptr : from_handle<StoredKeys>(info[1]);
+  return run_async<std::unique_ptr<Selection>>(
+      info[2].As<Napi::Object>(),
+      [guarded, keys, query = buffer_of(info[2])] {
+        return guarded->table->select({keys.get(), query}, *guarded->pool);
+      },
+      [](Napi::Env env, std::unique_ptr<Selection>& selection) {
+        auto kept = std::make_shared<GuardedSelection>();
+        kept->selection = std::move(selection);
+        return make_handle(env, kept);
+      });
+}
+
+Napi::Value answer_selection(Info info) {
+  const auto guarded = from_handle<GuardedTable>(info[0]);
+  return run_async<Bytes>(
+      Napi::Object::New(info.Env()),
+      [guarded, kept = from_handle<GuardedSelection>(info[1])] {
+        const std::lock_guard alone(kept->mutex);
+        const std::shared_lock lock(guarded->mutex);
+        return guarded->table->answer_selection(*kept->selection, *guarded->pool);
+      },
+      [](Napi::Env env, Bytes& reply) { return to_js(env, reply); });
+}
+
 void release(Info info) { info[0].As<Napi::External<Share>>().Data()->reset(); }
 
 Napi::Value read_ms(Info info) {
@@ -211,6 +260,8 @@ Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports.Set("schemes", Napi::Function::New(env, scheme_names));
   exports.Set("loadKeys", Napi::Function::New(env, load_keys));
   exports.Set("answer", Napi::Function::New(env, answer));
+  exports.Set("select", Napi::Function::New(env, select_query));
+  exports.Set("answerSelection", Napi::Function::New(env, answer_selection));
   exports.Set("release", Napi::Function::New(env, release));
   exports.Set("readMs", Napi::Function::New(env, read_ms));
   return exports;

@@ -58,8 +58,8 @@ EXPORT("outputSize") size_t wasm_output_size(size_t slot) { return outputs[slot]
 
 EXPORT("clearOutputs") void wasm_clear_outputs() { succeed(); }
 
-// Every call below this one needs it to have succeeded. Its output is four doubles: the sizes of
-// keys, hint, query and reply.
+// Every call below this one needs it to have succeeded. Its output is doubles: the sizes of keys,
+// hint, query, reply and the queries' shared key, then the batch.
 EXPORT("open")
 int wasm_open(const char* scheme, size_t scheme_size, const char* text, size_t text_size, u64 rows,
               u64 row_bytes) {
@@ -70,8 +70,9 @@ int wasm_open(const char* scheme, size_t scheme_size, const char* text, size_t t
   client = std::move(*opened);
   const Costs costs = client->costs();
   const double figures[] = {
-      static_cast<double>(costs.key_bytes), static_cast<double>(costs.hint_bytes),
-      static_cast<double>(costs.query_bytes), static_cast<double>(costs.response_bytes)};
+      static_cast<double>(costs.key_bytes),    static_cast<double>(costs.hint_bytes),
+      static_cast<double>(costs.query_bytes),  static_cast<double>(costs.response_bytes),
+      static_cast<double>(costs.shared_bytes), static_cast<double>(costs.batch)};
   const auto* bytes = reinterpret_cast<const u8*>(figures);
   return succeed({bytes, bytes + sizeof figures});
 }

@@ -90,6 +90,9 @@ struct Kernels {
   void (*permute)(u32* out, const u32* in, const u32* source, size_t n);
   // `in` is n residues mod q0, then n mod q1. Each digit is written the same way, as digit + prime.
   void (*decompose)(u32* out, const u32* in, size_t n, const DigitPlan& plan);
+  // Value 16k + l is the signed field k of `bits` bits in the words l, l + 16, ... of `in`. Writes
+  // n of them as value + q0, then as value + q1. n * bits is a multiple of 512.
+  void (*unpack)(u32* out, const u32* in, size_t n, u32 bits, u32 q0, u32 q1);
   // sums[column][2][16] += table[column][group][packed] . query[group * 8][2][16].
   void (*scan)(u32* sums, const u32* table, const u32* query, size_t groups, size_t columns,
                const Prime& prime);

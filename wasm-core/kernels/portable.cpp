@@ -78,6 +78,19 @@ void decompose(u32* out, const u32* in, size_t n, const DigitPlan& plan) {
   }
 }
 
+void unpack(u32* out, const u32* in, size_t n, u32 bits, u32 q0, u32 q1) {
+  const u32 half = 1U << (bits - 1);
+  for (size_t i = 0; i < n; ++i) {
+    const size_t bit = i / 16 * bits;
+    const u32* word = in + bit / 32 * 16 + i % 16;
+    u32 field = word[0] >> bit % 32;
+    if (bit % 32 + bits > 32) field |= word[16] << (32 - bit % 32);
+    const u32 value = ((field & (2 * half - 1)) ^ half) - half;
+    out[i] = value + q0;
+    out[n + i] = value + q1;
+  }
+}
+
 void scan(u32* sums, const u32* table, const u32* query, size_t groups, size_t columns,
           const Prime& prime) {
   for (size_t column = 0; column < columns; ++column, sums += 2 * kTileSlots) {
@@ -175,8 +188,8 @@ u32 read(const u32* data, size_t n, size_t streams) {
 
 }  // namespace
 
-const Kernels kPortableKernels{"portable", ntt_forward, ntt_inverse, add,      subtract,
-                               dot,        permute,     decompose,   scan,     dot_words,
-                               add_scaled, transpose,   chacha20,    gaussian, read};
+const Kernels kPortableKernels{"portable", ntt_forward, ntt_inverse, add,  subtract,  dot,
+                               permute,    decompose,   unpack,      scan, dot_words, add_scaled,
+                               transpose,  chacha20,    gaussian,    read};
 
 }  // namespace blindfetch

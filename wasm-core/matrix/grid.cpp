@@ -20,6 +20,7 @@ Costs Grid::costs() const {
   costs.memory_bytes = lines * columns;
   costs.row_unit = 2048;
   costs.write_unit = 1;
+  costs.batch = kMatrixBatch;
   costs.work = scan_work(lines * columns);
   return costs;
 }
@@ -39,6 +40,10 @@ Seed matrix_seed(u64 number, u8 purpose) {
 
 double log2_tail(double room, double variance, u64 count) {
   return std::log2(2 * static_cast<double>(count)) - room * room / (2 * variance) / std::log(2.0);
+}
+
+double tolerable_variance(double log2_chance, u64 count) {
+  return 1 / (2 * std::log(2.0) * (std::log2(2 * static_cast<double>(count)) - log2_chance));
 }
 
 }  // namespace blindfetch

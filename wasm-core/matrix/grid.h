@@ -28,6 +28,9 @@ struct Grid {
 // The milliseconds that a nominal core takes to scan this many bytes.
 constexpr double scan_work(u64 bytes) { return static_cast<double>(bytes) / 33e6; }
 
+// Queries in one pass over a matrix.
+constexpr u64 kMatrixBatch = 32;
+
 // The public matrices come from this number, which the server draws for each table.
 constexpr unsigned kSeedNumberBits = 48;
 u64 draw_seed_number();
@@ -35,6 +38,8 @@ Seed matrix_seed(u64 number, u8 purpose);
 
 // The chance that any of `count` Gaussians of this variance is beyond `room`.
 double log2_tail(double room, double variance, u64 count);
+// The variance, for a room of one, at which that chance is 2^log2_chance.
+double tolerable_variance(double log2_chance, u64 count);
 
 // A byte sits in the top eight bits of a word.
 constexpr unsigned kByteShift = 24;

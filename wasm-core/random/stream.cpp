@@ -38,4 +38,6 @@ Seed Stream::next_seed() {
   return seed;
 }
 
+Seed Stream::next_public_seed() { return declassify(next_seed()); }
+
 }  // namespace blindfetch

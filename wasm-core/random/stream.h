@@ -26,6 +26,8 @@ class Stream {
   // `out` has room for a multiple of kStreamWords.
   void fill(u32* out, size_t words);
   Seed next_seed();
+  // For what a message carries in the clear.
+  Seed next_public_seed();
 
  private:
   void start(const Seed& seed, u64 nonce);

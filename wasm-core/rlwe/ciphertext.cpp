@@ -5,21 +5,6 @@
 #include "random/samplers.h"
 
 namespace blindfetch {
-namespace {
-
-// Each coefficient becomes round(x * 2^bits / q) mod 2^bits.
-u8* write_rescaled(u8* out, const NttPoly& poly, u32 bits) {
-  using Wide = unsigned __int128;
-  constexpr auto kReciprocal = static_cast<u64>((Wide{1} << 118) / kModulus);
-  CoeffPoly coefficients;
-  to_coeff(coefficients, poly);
-  return pack_bits(out, kDegree, bits, [&](size_t i) {
-    const auto fraction = static_cast<u64>(Wide{coefficient(coefficients, i)} * kReciprocal >> 54);
-    return (fraction + (u64{1} << (63 - bits))) >> (64 - bits);
-  });
-}
-
-}  // namespace
 
 void add(Ciphertext& out, const Ciphertext& a, const Ciphertext& b) {
   add(out.mask, a.mask, b.mask);
@@ -54,21 +39,31 @@ void expand_mask(NttPoly& mask, const Seed& seed, size_t index) {
   for (size_t p = 0; p < 2; ++p) sample_uniform(mask.mod(p), kDegree, kPrimes[p].q, stream);
 }
 
+bool read_seeded_at(Ciphertext& out, ByteView message, size_t index) {
+  Seed seed;
+  std::copy_n(message.begin(), seed.size(), seed.begin());
+  expand_mask(out.mask, seed, index);
+  return read_poly(out.body, message.data() + seeded_bytes(index));
+}
+
 Status read_seeded(std::span<Ciphertext> out, ByteView message, const char* what) {
   const size_t expected = seeded_bytes(out.size());
   if (message.size() != expected) return wrong_size(what, message.size(), expected);
-  Seed seed;
-  std::copy_n(message.begin(), seed.size(), seed.begin());
   for (size_t i = 0; i < out.size(); ++i) {
-    if (!read_poly(out[i].body, message.data() + seeded_bytes(i))) return out_of_range(what);
-    expand_mask(out[i].mask, seed, i);
+    if (!read_seeded_at(out[i], message, i)) return out_of_range(what);
   }
   return Done{};
 }
 
-void switch_modulus(u8* out, const Ciphertext& ciphertext, const ReplyWidths& widths) {
-  out = write_rescaled(out, ciphertext.mask, widths.mask_bits);
-  write_rescaled(out, ciphertext.body, widths.body_bits);
+u8* switch_modulus(u8* out, const NttPoly& poly, u32 bits) {
+  using Wide = unsigned __int128;
+  constexpr auto kReciprocal = static_cast<u64>((Wide{1} << 118) / kModulus);
+  CoeffPoly coefficients;
+  to_coeff(coefficients, poly);
+  return pack_bits(out, kDegree, bits, [&](size_t i) {
+    const auto fraction = static_cast<u64>(Wide{coefficient(coefficients, i)} * kReciprocal >> 54);
+    return (fraction + (u64{1} << (63 - bits))) >> (64 - bits);
+  });
 }
 
 }  // namespace blindfetch

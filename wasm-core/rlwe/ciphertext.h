@@ -28,6 +28,9 @@ constexpr size_t seeded_bytes(size_t count) { return sizeof(Seed) + count * kPol
 
 void expand_mask(NttPoly& mask, const Seed& seed, size_t index);
 
+// Encoding `index` of a message whose size has been checked. False where a residue is out of range.
+bool read_seeded_at(Ciphertext& out, ByteView message, size_t index);
+
 // Reads out.size() encodings. `what` names the message in errors.
 Status read_seeded(std::span<Ciphertext> out, ByteView message, const char* what);
 
@@ -36,10 +39,11 @@ struct ReplyWidths {
   u32 mask_bits = 0;
   u32 body_bits = 0;
 
-  constexpr size_t bytes() const { return kDegree * (mask_bits + body_bits) / 8; }
+  constexpr size_t mask_bytes() const { return kDegree * mask_bits / 8; }
+  constexpr size_t body_bytes() const { return kDegree * body_bits / 8; }
 };
 
-// Writes widths.bytes() bytes: the mask's coefficients modulo 2^mask_bits, then the body's.
-void switch_modulus(u8* out, const Ciphertext& ciphertext, const ReplyWidths& widths);
+// Writes each coefficient x as round(x * 2^bits / q) mod 2^bits. Returns the end of what it wrote.
+u8* switch_modulus(u8* out, const NttPoly& poly, u32 bits);
 
 }  // namespace blindfetch

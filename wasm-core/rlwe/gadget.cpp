@@ -1,7 +1,5 @@
 #include "rlwe/gadget.h"
 
-#include <cmath>
-
 namespace blindfetch {
 
 DigitPlan digit_plan(const Gadget& gadget) {
@@ -28,11 +26,13 @@ double digit_energy(const Gadget& gadget) {
   const auto mean_square = [](double range) { return (range * range + 2) / 12; };
   const double top_range =
       static_cast<double>(kModulus) / static_cast<double>(gadget.weight(gadget.digits - 1));
-  return (gadget.digits - 1) * mean_square(std::exp2(gadget.bits)) + mean_square(top_range);
+  return (gadget.digits - 1) * mean_square(power_of_two(gadget.bits)) + mean_square(top_range);
 }
 
 double rounding_variance(const Gadget& gadget) {
-  return gadget.dropped() == 0 ? 0 : (std::exp2(2 * gadget.dropped()) + 2) / 12;
+  return gadget.dropped() == 0
+             ? 0
+             : (power_of_two(gadget.dropped()) * power_of_two(gadget.dropped()) + 2) / 12;
 }
 
 }  // namespace blindfetch

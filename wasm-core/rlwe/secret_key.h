@@ -12,15 +12,16 @@ class SecretKey {
   explicit SecretKey(Stream& random);
 
   // A signed byte per coefficient.
-  Bytes save() const;
-  static Result<SecretKey> restore(ByteView saved);
+  void save(u8* out) const;
+  static SecretKey restore(const u8* saved);
 
   const NttPoly& poly() const { return *poly_; }
 
   // The message plus noise.
   void phase(CoeffPoly& out, const Ciphertext& ciphertext) const;
-  // The same for the output of switch_modulus: 2048 values modulo 2^mask_bits.
-  void switched_phase(u32* out, const u8* reply, const ReplyWidths& widths) const;
+  // The same for a mask from read_switched_mask and a switched body: values modulo 2^mask_bits.
+  void switched_phase(u32* out, const NttPoly& mask, const u8* body,
+                      const ReplyWidths& widths) const;
 
  private:
   SecretKey() = default;
@@ -29,12 +30,21 @@ class SecretKey {
   Secret<NttPoly> poly_;
 };
 
+// A mask that switch_modulus wrote, of up to 32 bits, as a polynomial over the integers.
+void read_switched_mask(NttPoly& out, const u8* in, u32 bits);
+
 // Builds the message that read_seeded reads, with a fresh seed and fresh noise.
 class SeededWriter {
  public:
-  SeededWriter(const SecretKey& key, size_t count, Stream& random);
+  // `count` is of bodies.
+  SeededWriter(size_t count, Stream& random);
 
-  void encode(const NttPoly& message, u64 weight = 1);
+  // A new mask, and a body for each of some independent keys. The one at `position` encodes the
+  // message, and the others zero.
+  void encode(std::span<const SecretKey> keys, size_t position, const NttPoly& message, u64 weight);
+  void encode(const SecretKey& key, const NttPoly& message, u64 weight = 1) {
+    encode({&key, 1}, 0, message, weight);
+  }
   Bytes finish() &&;
 
  private:
@@ -48,6 +58,7 @@ class SeededWriter {
   Stream& random_;
   Seed seed_;
   Bytes out_;
+  size_t masks_ = 0;
   size_t written_ = 0;
   Secret<Scratch> scratch_;
 };

@@ -12,7 +12,9 @@ namespace blindfetch {
 
 Result<std::unique_ptr<Client>> open_client(std::string_view scheme, const Shape& shape,
                                             const Parameters& parameters) {
-  if (scheme == "spiral") return spiral::open_client(shape, parameters);
+  for (const spiral::Variant* variant : spiral::kVariants) {
+    if (scheme == variant->name) return spiral::open_client(*variant, shape, parameters);
+  }
   if (scheme == "pantheon") return pantheon::open_client(shape, parameters);
   if (scheme == "packed") return packed::open_client(shape, parameters);
   if (scheme == "simple") return simple::open_client(shape, parameters);

@@ -7,6 +7,9 @@
 
 namespace blindfetch {
 
+// What a scheme that searches for its parameters should spend least on; see scheme/prices.h.
+enum class Objective { kOwn, kFirstVisit, kLatency, kTraffic, kMemory, kRate };
+
 // A table of numbered rows of equal size.
 struct Shape {
   static constexpr u64 kMaxRows = u64{1} << 40;
@@ -17,6 +20,7 @@ struct Shape {
   // Where keys are matched under encryption, a record is a run of rows that share a tag. This is
   // the longest run that the parameters should allow.
   u64 span = 1;
+  Objective objective = Objective::kOwn;
 };
 
 inline Status check_shape(const Shape& shape) {
@@ -44,11 +48,15 @@ struct Costs {
   u64 memory_bytes = 0;         // The prepared table and one answer's working memory.
   u64 thread_memory_bytes = 0;  // What each further thread adds.
   u64 key_memory_bytes = 0;     // One client's keys on the server.
+  u64 selection_bytes = 0;      // A query that is kept for reuse: zero where none can be.
   u64 row_unit = 0;             // Rows of a multiple of this size waste nothing.
   u64 write_unit = 0;           // Rows are written in aligned runs of this many.
   u64 rows_unit = 1;            // Tables of a multiple of this many rows waste nothing.
   u64 tag_bytes = 0;            // In a write, each row follows its key's digest: zero for no key.
   u64 span = 1;                 // The longest run of rows that one query returns.
+  // Where queries carry a key, this is its share of query_bytes, and `batch` of them go under one.
+  u64 shared_bytes = 0;
+  u64 batch = 1;  // Otherwise, above one, the queries that should share a pass over the table.
   // One answer's milliseconds on a nominal core. Only its ratios between shapes mean much.
   double work = 0;
   double security_bits = 0;

@@ -22,8 +22,13 @@ Status check_run(const Shape& shape, const Costs& costs, u64 first_row, size_t b
 }
 
 std::span<const ServerScheme> server_schemes() {
-  static const ServerScheme schemes[] = {spiral::server_scheme(), pantheon::server_scheme(),
-                                         packed::server_scheme(), simple::server_scheme(),
+  static const ServerScheme schemes[] = {spiral::server_scheme<spiral::kPlain>(),
+                                         spiral::server_scheme<spiral::kPack>(),
+                                         spiral::server_scheme<spiral::kStream>(),
+                                         spiral::server_scheme<spiral::kStreamPack>(),
+                                         pantheon::server_scheme(),
+                                         packed::server_scheme(),
+                                         simple::server_scheme(),
                                          doublepir::server_scheme()};
   return schemes;
 }

@@ -14,6 +14,12 @@ class StoredKeys {
   virtual ~StoredKeys() = default;
 };
 
+// A query, expanded once for many tables of the same shape and parameters.
+class Selection {
+ public:
+  virtual ~Selection() = default;
+};
+
 struct Request {
   const StoredKeys* keys;  // Null where the scheme stores none.
   ByteView query;
@@ -21,6 +27,10 @@ struct Request {
 
 inline Error unknown_keys() {
   return {"KEYS_UNKNOWN", "The query names no keys for this dataset; upload them again."};
+}
+
+inline Error foreign_selection() {
+  return {"INVALID_ARGUMENT", "The query was expanded for a table of another shape."};
 }
 
 // A prepared table. Any number of const calls may run at once, but none during a write.
@@ -50,6 +60,15 @@ class Table {
   // One result per request, in order. A bad request fails alone.
   virtual std::vector<Result<Bytes>> answer(std::span<const Request> batch,
                                             ThreadPool& pool) const = 0;
+
+  // `answer` in two steps. A selection holds its working memory, so it serves one call at a time.
+  virtual Result<std::unique_ptr<Selection>> select(const Request& /*request*/,
+                                                    ThreadPool& /*pool*/) const {
+    return Error{"UNSUPPORTED", "This scheme cannot reuse a query."};
+  }
+  virtual Result<Bytes> answer_selection(Selection& /*selection*/, ThreadPool& /*pool*/) const {
+    return foreign_selection();
+  }
 };
 
 // Table::answer, for a scheme whose queries share no work.

@@ -1,13 +1,13 @@
+// Automatic parameter selection (Spiral, Section V-A).
 #pragma once
 
 #include "spiral/params.h"
 
 namespace blindfetch::spiral {
 
-// The cheapest first dimension and gadgets found for a shape, within the failure bound.
-Result<Spec> choose_spec(const Shape& shape);
+// The cheapest set for the shape's objective that keeps the noise within bounds.
+Result<Spec> choose_spec(const Variant& variant, const Shape& shape);
 
-// Costs::work.
 double nominal_ms(const Spec& spec, const Geometry& geometry);
 
 }  // namespace blindfetch::spiral

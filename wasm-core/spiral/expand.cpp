@@ -60,7 +60,7 @@ void regev_to_gsw(const Params& p, std::span<const Ciphertext> keys,
   const u32 digits = p.fold.digits;
   pool.for_each(p.bit_leaves, [&](size_t leaf) {
     const size_t digit = leaf % digits;
-    Ciphertext* rows = &gsw[leaf / digits * gsw_rows(p)];
+    Ciphertext* rows = &gsw[leaf / digits * p.gsw_rows()];
     // -s * (body - mask * s) is the phase of (body, 0), plus mask * s^2, which the key supplies.
     rows[digit].mask = leaves[leaf].body;
     rows[digit].body = {};

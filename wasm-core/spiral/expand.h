@@ -11,10 +11,6 @@ namespace blindfetch::spiral {
 void expand_coefficients(const Params& p, std::span<const Ciphertext> keys,
                          std::span<Ciphertext> leaves, ThreadPool& pool);
 
-// A GSW encoding of a bit is fold.digits rows that encode -s * bit * weight, for a mask's digits,
-// then fold_body().digits rows that encode bit * weight, for a body's.
-inline size_t gsw_rows(const Params& p) { return p.fold.digits + p.fold_body().digits; }
-
 // RegevToGSW (Section III-B): one encoding in `gsw` for each bit of the column's number.
 void regev_to_gsw(const Params& p, std::span<const Ciphertext> keys,
                   std::span<const Ciphertext> leaves, std::span<Ciphertext> gsw, ThreadPool& pool);

@@ -1,12 +1,15 @@
+// Spiral, Figure 2, Answer, steps 2 and 3.
 #pragma once
 
-#include "spiral/database.h"
+#include "spiral/workspace.h"
 
 namespace blindfetch::spiral {
 
-// Scans the first dimension, and halves the columns once per GSW-encoded bit, lowest first (Spiral,
-// Figure 2, Answer, steps 2 and 3). The chosen column ends in the place of the first.
-void scan_and_fold(const Params& p, const Database& database, std::span<const TilePair> query,
-                   std::span<const Ciphertext> gsw, std::span<Ciphertext> sums, ThreadPool& pool);
+// Halves the columns once per GSW-encoded bit, lowest first. The chosen column ends in the place of
+// the first.
+void fold_columns(const Params& p, Workspace& work, u32 first_bit, ThreadPool& pool);
+
+// Scans the first dimension, and folds.
+void scan_and_fold(const Params& p, const ResidueTable& table, Workspace& work, ThreadPool& pool);
 
 }  // namespace blindfetch::spiral

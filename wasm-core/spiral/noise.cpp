@@ -1,8 +1,8 @@
 #include "spiral/noise.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "matrix/grid.h"
 #include "random/samplers.h"
 
 namespace blindfetch::spiral::noise {
@@ -27,6 +27,10 @@ double conversion_variance(const Gadget& gadget) {
   return key_error_variance(gadget) + kSquaredSecretGain * rounding_variance(gadget);
 }
 
+double body_variance(const Gadget& gadget) {
+  return key_error_variance(gadget) + rounding_variance(gadget);
+}
+
 double leaf_variance(const Spec& spec, u32 depth) {
   double variance = kGaussianVariance;
   for (u32 round = 0; round < depth; ++round) {
@@ -35,46 +39,47 @@ double leaf_variance(const Spec& spec, u32 depth) {
   return variance;
 }
 
-double scan_variance(const Spec& spec, const Geometry& geometry) {
-  double sum = 0;
-  // The depth changes only at these leaves.
-  const u64 last_bit = u64{1} << std::max(geometry.rounds, 1U) >> 1;
-  u64 leaf = geometry.bit_leaves;
-  for (const u64 end : {geometry.leaves - last_bit, last_bit, geometry.leaves}) {
-    if (end <= leaf) continue;
-    sum += static_cast<double>(end - leaf) * leaf_variance(spec, geometry.depth(leaf));
-    leaf = end;
-  }
-  return sum * kD * (std::exp2(2 * spec.plaintext_bits) + 2) / 12;
-}
-
-double fold_variance(const Spec& spec, const Geometry& geometry, u32 bit) {
-  double leaf = 0;
-  for (u32 digit = 0; digit < spec.fold.digits; ++digit) {
-    leaf += leaf_variance(spec, geometry.depth(u64{bit} * spec.fold.digits + digit));
-  }
-  leaf /= spec.fold.digits;
-  const double mask_row = kSecretGain * leaf + conversion_variance(spec.conversion);
-  return kD * (digit_energy(spec.fold) * mask_row + digit_energy(spec.fold_body()) * leaf) +
-         kSecretGain * rounding_variance(spec.fold) + rounding_variance(spec.fold_body());
-}
-
 double reply_variance(const Spec& spec, const Geometry& geometry) {
-  double variance = scan_variance(spec, geometry);
-  for (u32 bit = 0; bit < geometry.folds; ++bit) variance += fold_variance(spec, geometry, bit);
-  const double scale = std::exp2(spec.reply.mask_bits) / static_cast<double>(kModulus);
+  // The leaves from `short_first` up to `short_end` miss the last round.
+  const u64 short_end = u64{1} << std::max(geometry.rounds, 1U) >> 1;
+  const u64 short_first = geometry.rounds > 0 ? geometry.leaves - short_end : short_end;
+  const double deep = leaf_variance(spec, geometry.rounds);
+  const double shallow = leaf_variance(spec, std::max(geometry.rounds, 1U) - 1);
+  const auto leaf_sum = [&](u64 first, u64 end) {
+    const u64 shorts =
+        std::clamp(end, short_first, short_end) - std::clamp(first, short_first, short_end);
+    return static_cast<double>(shorts) * shallow + static_cast<double>(end - first - shorts) * deep;
+  };
+  double variance = leaf_sum(geometry.bit_leaves, geometry.leaves) * kD *
+                    (power_of_two(2 * spec.plaintext_bits) + 2) / 12;
+
+  double body_row = kGaussianVariance;
+  double mask_row = kGaussianVariance;
+  if (geometry.bit_leaves > 0) {
+    body_row = leaf_sum(0, geometry.bit_leaves) / static_cast<double>(geometry.bit_leaves);
+    mask_row = kSecretGain * body_row + conversion_variance(spec.conversion);
+  }
+  variance += geometry.folds *
+              (kD * (digit_energy(spec.fold) * mask_row + digit_energy(spec.fold_body) * body_row) +
+               kSecretGain * rounding_variance(spec.fold) + rounding_variance(spec.fold_body));
+  if (spec.pack > 1) {
+    variance += spec.pack * key_error_variance(spec.packing) +
+                kSecretGain * rounding_variance(spec.packing);
+  }
+  const double scale = power_of_two(spec.reply.mask_bits) / static_cast<double>(kModulus);
   return variance * scale * scale + kSecretGain / 12;
 }
 
-double log2_failure(const Spec& spec, const Geometry& geometry, double variance) {
-  const double whole = std::exp2(spec.reply.mask_bits);
-  const double plaintexts = std::exp2(spec.plaintext_bits);
+double room(const Spec& spec) {
+  const double whole = power_of_two(spec.reply.mask_bits);
+  const double plaintexts = power_of_two(spec.plaintext_bits);
   // Half a step, less the body's rounding and the error of scaling by floor(q / p).
-  const double room = whole / plaintexts / 2 - whole / std::exp2(spec.reply.body_bits) / 2 -
-                      whole * plaintexts / static_cast<double>(kModulus);
-  // P(|x| > room) <= 2 exp(-room^2 / 2 variance), for each coefficient.
-  const double coefficients = kD * static_cast<double>(geometry.block_plaintexts);
-  return std::log2(2 * coefficients) - room * room / (2 * variance) / std::log(2.0);
+  return whole / plaintexts / 2 - whole / power_of_two(spec.reply.body_bits) / 2 -
+         whole * plaintexts / static_cast<double>(kModulus);
+}
+
+double log2_failure(const Spec& spec, const Geometry& geometry, double variance) {
+  return log2_tail(room(spec), variance, kDegree * geometry.block_plaintexts);
 }
 
 }  // namespace blindfetch::spiral::noise

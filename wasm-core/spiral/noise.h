@@ -11,14 +11,17 @@ namespace blindfetch::spiral::noise {
 double automorphism_variance(const Gadget& gadget);
 double conversion_variance(const Gadget& gadget);
 
+// The same for a body's digits against fresh encodings.
+double body_variance(const Gadget& gadget);
+
 // An expanded encoding that was split `depth` times.
 double leaf_variance(const Spec& spec, u32 depth);
-double scan_variance(const Spec& spec, const Geometry& geometry);
-// What the fold on `bit` adds where that bit is one; less where it is zero.
-double fold_variance(const Spec& spec, const Geometry& geometry, u32 bit);
 
-// The reply, modulo 2^mask_bits, without the body's rounding, which is bounded.
+// The reply, modulo 2^mask_bits, without the body's rounding, which is bounded. It is that of a
+// column whose bits are all ones; zeros add less.
 double reply_variance(const Spec& spec, const Geometry& geometry);
+// How far that noise may go before a coefficient decodes wrongly.
+double room(const Spec& spec);
 
 // The chance that any coefficient of a reply with this variance decodes wrongly.
 double log2_failure(const Spec& spec, const Geometry& geometry, double variance);

@@ -8,44 +8,50 @@
 namespace blindfetch::spiral {
 namespace {
 
-constexpr u32 kMaxRounds = 11;
-
-u32 ceil_log2(u64 x) { return 64 - static_cast<u32>(std::countl_zero(x - 1)); }
-
 std::string round_name(size_t round) { return "expansion" + std::to_string(round); }
 
-Status check_ranges(const Spec& spec) {
-  if (spec.plaintext_bits < 1 || spec.plaintext_bits > 20) {
-    return refused("plaintextBits must be 1 to 20");
+bool gadgets_are_valid(const Spec& spec) {
+  const auto valid = [](const Gadget& gadget) { return gadget.valid(); };
+  if (!valid(spec.fold) || !valid(spec.fold_body)) return false;
+  if (spec.pack > 1 && (!valid(spec.packing) || spec.packing.digits > kMaxPackDigits)) return false;
+  if (spec.variant.direct) return true;
+  const Gadget body = every_second(spec.fold);
+  return std::all_of(spec.expansion.begin(), spec.expansion.end(), valid) &&
+         valid(spec.conversion) && spec.fold.digits * spec.fold.bits <= kModulusBits &&
+         spec.fold_body.digits == body.digits && spec.fold_body.bits == body.bits;
+}
+
+Status check_ranges(const Shape& shape, const Spec& spec) {
+  if (const Status status = Blocks::check(shape, kDegree, spec.plaintext_bits, spec.width);
+      !status) {
+    return status.error();
   }
   if (spec.first_dimension < 1 || spec.first_dimension > kDegree) {
     return refused("firstDimension must be 1 to 2048");
   }
+  if (spec.pack < 1 || spec.pack > std::min(spec.width, spec.variant.packs ? kMaxPack : 1)) {
+    return refused("pack must be 1 to 16, and at most blockPlaintexts");
+  }
   const auto [mask_bits, body_bits] = spec.reply;
-  if (body_bits <= spec.plaintext_bits || mask_bits < body_bits || mask_bits > 26) {
-    return refused("the reply's widths must rise from plaintext to body to mask, up to 26 bits");
+  if (body_bits <= spec.plaintext_bits || mask_bits < body_bits || mask_bits > kMaxMaskBits) {
+    return refused("the reply's widths must rise from plaintext to body to mask, up to 32 bits");
   }
-  const auto valid = [](const Gadget& gadget) { return gadget.valid(); };
-  if (!std::all_of(spec.expansion.begin(), spec.expansion.end(), valid) ||
-      !valid(spec.conversion) || !valid(spec.fold) || !valid(spec.fold_body()) ||
-      spec.fold.digits * spec.fold.bits > kModulusBits) {
-    return refused("a gadget's digits or bits are out of range");
-  }
+  if (!gadgets_are_valid(spec)) return refused("a gadget's digits or bits are out of range");
   return Done{};
 }
+
+u64 padded_entries(const Spec& spec) { return round_up<u64>(spec.first_dimension, kGroupEntries); }
 
 }  // namespace
 
 Geometry::Geometry(const Shape& shape, const Spec& spec)
-    : plaintext_bytes(kDegree * spec.plaintext_bits / 8),
-      block_plaintexts(ceil_div(shape.row_bytes, plaintext_bytes)),
-      block_rows(block_plaintexts * plaintext_bytes / shape.row_bytes),
-      blocks(ceil_div(shape.rows, block_rows)),
+    : Blocks(shape, kDegree, spec.plaintext_bits, spec.width),
       columns(ceil_div<u64>(blocks, spec.first_dimension)),
       folds(ceil_log2(columns)),
-      bit_leaves(u64{folds} * spec.fold.digits),
+      bit_leaves(spec.variant.direct ? 0 : u64{folds} * spec.fold.digits),
       leaves(bit_leaves + spec.first_dimension),
-      rounds(ceil_log2(leaves)) {}
+      rounds(spec.variant.direct ? 0 : ceil_log2(leaves)),
+      reply_masks(ceil_div(spec.width, spec.pack)) {}
 
 u32 Geometry::depth(u64 leaf) const {
   if (rounds == 0) return 0;
@@ -53,9 +59,46 @@ u32 Geometry::depth(u64 leaf) const {
   return (leaf | last_bit) < leaves ? rounds : rounds - 1;
 }
 
+size_t key_count(const Spec& spec, const Geometry& geometry) {
+  size_t count = geometry.bit_leaves > 0 ? spec.conversion.digits : 0;
+  for (const Gadget& gadget : spec.expansion) count += gadget.digits;
+  return count;
+}
+
+size_t query_count(const Spec& spec, const Geometry& geometry) {
+  return spec.variant.direct ? spec.first_dimension + geometry.folds * spec.gsw_rows() : 1;
+}
+
+u64 transformed_bytes(const Spec& spec, const Geometry& geometry) {
+  return geometry.sums() * padded_entries(spec) / kGroupEntries * 7 * sizeof(NttPoly);
+}
+
+Costs sizes(const Spec& spec, const Geometry& g) {
+  const bool direct = spec.variant.direct;
+  const u64 selectors =
+      (direct && !spec.raw ? 0 : g.leaves) + (spec.raw ? 0 : padded_entries(spec));
+  const size_t packing = packing_rows(spec);
+  Costs costs;
+  costs.key_bytes = (direct ? 0 : seeded_bytes(key_count(spec, g))) +
+                    (packing > 0 ? seeded_bytes(packing * spec.pack) : 0);
+  costs.query_bytes = seeded_bytes(query_count(spec, g));
+  costs.response_bytes =
+      g.reply_masks * spec.reply.mask_bytes() + g.block_plaintexts * spec.reply.body_bytes();
+  costs.selection_bytes = (selectors + g.sums() + g.folds * spec.gsw_rows()) * sizeof(Ciphertext);
+  costs.memory_bytes =
+      costs.selection_bytes +
+      (spec.raw ? g.sums() * spec.first_dimension * g.plaintext_bytes : transformed_bytes(spec, g));
+  costs.key_memory_bytes =
+      key_count(spec, g) * sizeof(Ciphertext) + packing * (spec.pack + 1) * sizeof(NttPoly);
+  // The plaintexts that large tables take: a direct query's leaves have no expansion's noise.
+  costs.row_unit = kDegree * (direct ? 19 : 12) / 8;
+  costs.write_unit = g.block_rows;
+  costs.batch = spec.raw ? kRawBatch : 1;
+  return costs;
+}
+
 Result<Params> Params::validate(const Shape& shape, const Spec& spec) {
-  if (const Status status = check_shape(shape); !status) return status.error();
-  if (const Status status = check_ranges(spec); !status) return status.error();
+  if (const Status status = check_ranges(shape, spec); !status) return status.error();
   Params params(shape, spec);
   if (params.rounds > kMaxRounds) return refused("the query does not fit one ciphertext");
   if (spec.expansion.size() != params.rounds) {
@@ -65,49 +108,41 @@ Result<Params> Params::validate(const Shape& shape, const Spec& spec) {
   if (!bits) return bits.error();
   params.security_bits_ = *bits;
   params.log2_failure_ = noise::log2_failure(params, params);
-  if (!(params.log2_failure_ <= kMaxLog2Failure)) {
-    return too_noisy();
-  }
+  if (!(params.log2_failure_ <= kMaxLog2Failure)) return too_noisy();
   return params;
 }
 
-Result<Params> Params::validate(const Shape& shape, const Parameters& parameters) {
+Result<Params> Params::validate(const Variant& variant, const Shape& shape,
+                                const Parameters& parameters) {
   const auto get = [&](const std::string& name) {
     return static_cast<u32>(std::min<u64>(parameters.get(name), 0xffff));
   };
   const auto gadget = [&](const std::string& name) {
     return Gadget{get(name + "Digits"), get(name + "Bits")};
   };
-  Spec spec{
-      get("plaintextBits"), get("firstDimension"), {},
-      gadget("conversion"), gadget("fold"),        {get("replyMaskBits"), get("replyBodyBits")}};
+  Spec spec;
+  spec.variant = variant;
+  spec.plaintext_bits = get("plaintextBits");
+  spec.width = get("blockPlaintexts");
+  spec.first_dimension = get("firstDimension");
+  spec.raw = get("rawTable") != 0;
   for (size_t round = 0; round < kMaxRounds && gadget(round_name(round)).digits != 0; ++round) {
     spec.expansion.push_back(gadget(round_name(round)));
   }
+  spec.conversion = gadget("conversion");
+  spec.fold = gadget("fold");
+  spec.fold_body = variant.direct ? gadget("foldBody") : every_second(spec.fold);
+  spec.pack = variant.packs ? get("pack") : 1;
+  spec.packing = gadget("packing");
+  spec.reply = {get("replyMaskBits"), get("replyBodyBits")};
   if (const Status status = parameters.require_equal(to_parameters(spec)); !status) {
     return status.error();
   }
   return validate(shape, spec);
 }
 
-size_t Params::key_count() const {
-  size_t count = folds > 0 ? conversion.digits : 0;
-  for (const Gadget& gadget : expansion) count += gadget.digits;
-  return count;
-}
-
 Costs Params::costs() const {
-  const u64 table_bytes = columns * block_plaintexts * groups() * 7 * sizeof(NttPoly);
-  const u64 working = leaves + groups() * kGroupEntries + columns * block_plaintexts +
-                      u64{folds} * (fold.digits + fold_body().digits);
-  Costs costs;
-  costs.key_bytes = seeded_bytes(key_count());
-  costs.query_bytes = seeded_bytes(1);
-  costs.response_bytes = block_plaintexts * reply.bytes();
-  costs.memory_bytes = table_bytes + working * sizeof(Ciphertext);
-  costs.key_memory_bytes = key_count() * sizeof(Ciphertext);
-  costs.row_unit = plaintext_bytes;
-  costs.write_unit = block_rows;
+  Costs costs = sizes(*this, *this);
   costs.security_bits = security_bits_;
   costs.log2_failure = log2_failure_;
   return costs;
@@ -124,12 +159,17 @@ Parameters to_parameters(const Spec& spec) {
   parameters.set("modulusBits", kModulusBits);
   parameters.set("errorDeviationTenths", 32);
   parameters.set("plaintextBits", spec.plaintext_bits);
+  parameters.set("blockPlaintexts", spec.width);
   parameters.set("firstDimension", spec.first_dimension);
+  parameters.set("rawTable", spec.raw ? 1 : 0);
   for (size_t round = 0; round < spec.expansion.size(); ++round) {
     set_gadget(round_name(round), spec.expansion[round]);
   }
-  set_gadget("conversion", spec.conversion);
+  if (!spec.variant.direct) set_gadget("conversion", spec.conversion);
   set_gadget("fold", spec.fold);
+  if (spec.variant.direct) set_gadget("foldBody", spec.fold_body);
+  if (spec.variant.packs) parameters.set("pack", spec.pack);
+  if (spec.pack > 1) set_gadget("packing", spec.packing);
   parameters.set("replyMaskBits", spec.reply.mask_bits);
   parameters.set("replyBodyBits", spec.reply.body_bits);
   return parameters;

@@ -77,6 +77,16 @@ void digits(NarrowComparison& c) {
   }
 }
 
+void fields(NarrowComparison& c) {
+  constexpr size_t kN = 512;
+  for (u32 bits = 8; bits <= 20; ++bits) {
+    const Words in = c.words(kN * bits / 32, u64{1} << 32);
+    c.check("unpack " + std::to_string(bits), Words(2 * kN), [&](const Kernels& k, u32* out) {
+      k.unpack(out, in.data(), kN, bits, kPrimes[0].q, kPrimes[1].q);
+    });
+  }
+}
+
 void plain_words(NarrowComparison& c) {
   constexpr size_t kN = 48;
   constexpr size_t kStride = 50;
@@ -128,6 +138,7 @@ std::vector<std::string> differences_from_portable(const Kernels& set) {
       scans(comparison, prime);
     }
     digits(comparison);
+    fields(comparison);
     plain_words(comparison);
     randomness(comparison);
   }

@@ -10,8 +10,8 @@ namespace blindfetch {
 namespace {  // NOLINT(cert-dcl59-cpp)
 
 constexpr Kernels vector_kernels(const char* name) {
-  return {name, ntt_forward, ntt_inverse, add,       subtract, dot,      permute, decompose,
-          scan, dot_words,   add_scaled,  transpose, chacha20, gaussian, read};
+  return {name,   ntt_forward, ntt_inverse, add,        subtract,  dot,      permute,  decompose,
+          unpack, scan,        dot_words,   add_scaled, transpose, chacha20, gaussian, read};
 }
 
 }  // namespace

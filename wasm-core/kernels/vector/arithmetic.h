@@ -114,5 +114,19 @@ inline void decompose(u32* out, const u32* in, size_t n, const DigitPlan& shared
   }
 }
 
+inline void unpack(u32* out, const u32* in, size_t n, u32 bits, u32 q0, u32 q1) {
+  const u32 half = 1U << (bits - 1);
+  for (u32 i = 0, bit = 0; i < n; i += 16, bit += bits) {
+    const u32* words = in + size_t{bit} / 32 * 16;
+    for (size_t lane = 0; lane < 16; lane += kLanes) {
+      Vec field = load(words + lane) >> bit % 32;
+      if (bit % 32 + bits > 32) field |= load(words + 16 + lane) << (32 - bit % 32);
+      const Vec value = ((field & (2 * half - 1)) ^ half) - half;
+      store(out + i + lane, value + q0);
+      store(out + n + i + lane, value + q1);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace blindfetch

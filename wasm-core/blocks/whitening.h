@@ -5,7 +5,7 @@
 #include "base/secret.h"
 #include "random/stream.h"
 
-namespace blindfetch::spiral {
+namespace blindfetch {
 
 // XORs plaintext `index` of a block with a fixed, public stream; twice gives the bytes back. This
 // hides nothing. It makes plaintext coefficients uniform whatever the data, as the noise model
@@ -22,4 +22,4 @@ inline void whiten(std::span<u8> plaintext, u64 block, u64 index) {
   wipe(words, sizeof words);
 }
 
-}  // namespace blindfetch::spiral
+}  // namespace blindfetch
