@@ -12,6 +12,7 @@ type CallName =
   | 'updateHint'
   | 'query'
   | 'queryMany'
+  | 'queryBatch'
   | 'decode';
 
 interface Exports extends Record<CallName, Call> {
@@ -143,6 +144,22 @@ export class Core {
   queryMany(selectors: Uint32Array<ArrayBuffer>): RowQuery {
     const [message, state] = this.call('queryMany', new Uint8Array(selectors.buffer));
     return { message, state };
+  }
+
+  /** Where queries carry a key, these share one, and number `sizes.batch` at most. */
+  queries(selectors: readonly bigint[]): RowQuery[] {
+    if (this.sizes.sharedBytes === 0) return selectors.map((selector) => this.query(selector));
+    const words = BigUint64Array.from(selectors);
+    const [message, states] = this.call('queryBatch', new Uint8Array(words.buffer));
+    words.fill(0n);
+    const { sharedBytes, queryBytes } = this.sizes;
+    const end = (count: number): number =>
+      count && sharedBytes + count * (queryBytes - sharedBytes);
+    const stateBytes = states.length / selectors.length;
+    return selectors.map((_, i) => ({
+      message: message.subarray(end(i), end(i + 1)),
+      state: states.subarray(i * stateBytes, (i + 1) * stateBytes),
+    }));
   }
 
   decode(state: Uint8Array, reply: Uint8Array): Bytes {

@@ -66,11 +66,9 @@ export class Lookup {
     return this.state.round === 'alias' ? 1 : this.state.parts;
   }
 
-  /** This round's queries. */
-  ask(): Bytes[] {
-    const queries = this.selectors.slice(0, this.items).map((row) => this.table.core.query(row));
-    this.state.queryStates = queries.map((query) => query.state);
-    return queries.map((query) => query.message);
+  /** What this round's queries select. Their states go in `state.queryStates`. */
+  get wanted(): bigint[] {
+    return this.selectors.slice(0, this.items);
   }
 
   /** Takes this round's replies, in a time that does not follow what they hold. */

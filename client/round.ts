@@ -1,6 +1,8 @@
 /** One query message and its reply, for one or more lookups that are at the same round. */
+import { queriesPerKey } from '../protocol/batches.ts';
 import type { Bytes } from '../protocol/bytes.ts';
 import { encodeMessage, idOf, type Message } from '../protocol/messages.ts';
+import type { RowQuery } from './core.ts';
 import type { Lookup } from './lookup.ts';
 import type { RemoteTable } from './table.ts';
 
@@ -34,15 +36,23 @@ export class Round {
 
   async query(keyId: string | undefined, signal?: AbortSignal): Promise<Bytes> {
     const header = { madeFor: this.table.layout.spec.id, refersTo: keyId };
-    const items: Bytes[] = [];
+    const { core } = this.table;
+    const together = queriesPerKey(core.sizes);
+    const wanted = this.lookups.flatMap((lookup) => lookup.wanted);
+    const queries: RowQuery[] = [];
     let since = performance.now();
-    for (const lookup of this.lookups) {
+    while (queries.length < wanted.length) {
       if (performance.now() - since > SLICE_MS) {
         await new Promise((resolve) => setTimeout(resolve));
         signal?.throwIfAborted();
         since = performance.now();
       }
-      items.push(...lookup.ask());
+      const rows = wanted.slice(queries.length, queries.length + together);
+      queries.push(...core.queries(rows));
+    }
+    const items = queries.map((query) => query.message);
+    for (const lookup of this.lookups) {
+      lookup.state.queryStates = queries.splice(0, lookup.items).map((query) => query.state);
     }
     const message = await encodeMessage('query', header, items);
     this.queryId = idOf(message);

@@ -26,12 +26,24 @@ export interface Message extends Required<Header> {
   /** The message's checksum, which also names it. */
   id: string;
   refersTo: string;
-  /** Of equal size: one set of keys, or a query or reply for each row. */
+  /** One set of keys, or a query or reply for each row. */
   items: Bytes[];
 }
 
-export function messageBytes(itemBytes: number, items: number): number {
-  return HEADER_BYTES + itemBytes * items + ID_BYTES;
+/** One size for all of a message's items, or each one's by its place. */
+export type ItemBytes = number | ((item: number) => number);
+
+/** Where each item starts, and then the checksum. */
+function offsets(itemBytes: ItemBytes, items: number): number[] {
+  const starts = [HEADER_BYTES];
+  for (let item = 0, at = HEADER_BYTES; item < items; item++) {
+    starts.push((at += typeof itemBytes === 'number' ? itemBytes : itemBytes(item)));
+  }
+  return starts;
+}
+
+export function messageBytes(itemBytes: ItemBytes, items: number): number {
+  return (offsets(itemBytes, items)[items] ?? 0) + ID_BYTES;
 }
 
 async function checksum(bytes: Bytes): Promise<Uint8Array> {
@@ -47,7 +59,8 @@ export async function encodeMessage(
   header: Header,
   items: readonly Uint8Array[],
 ): Promise<Bytes> {
-  const itemBytes = items[0]?.length ?? 0;
+  const itemBytes = (item: number): number => items[item]?.length ?? 0;
+  const starts = offsets(itemBytes, items.length);
   const bytes = new Uint8Array(messageBytes(itemBytes, items.length));
   const view = viewOf(bytes);
   bytes.set([...MAGIC, VERSION, TYPES[type]]);
@@ -57,7 +70,7 @@ export async function encodeMessage(
   view.setBigUint64(40, BigInt(header.epoch ?? 0), true);
   view.setUint32(48, Math.min(header.serverMicros ?? 0, 0xffffffff), true);
   items.forEach((item, i) => {
-    bytes.set(item, HEADER_BYTES + i * itemBytes);
+    bytes.set(item, starts[i]);
   });
   bytes.set(await checksum(bytes.subarray(0, -ID_BYTES)), bytes.length - ID_BYTES);
   return bytes;
@@ -88,7 +101,7 @@ export function madeForOf(type: MessageType, bytes: Uint8Array): string {
 export async function decodeMessage(
   type: MessageType,
   bytes: Bytes,
-  expected: { itemBytes: number; maxItems: number },
+  expected: { itemBytes: ItemBytes; maxItems: number },
 ): Promise<Message> {
   const madeFor = madeForOf(type, bytes);
   const view = viewOf(bytes);
@@ -101,13 +114,13 @@ export async function decodeMessage(
   if (!equalBytes(await checksum(bytes.subarray(0, -ID_BYTES)), bytes.subarray(-ID_BYTES))) {
     throw malformed(type, 'does not match its checksum: it was damaged on the way');
   }
-  const start = (item: number): number => HEADER_BYTES + item * expected.itemBytes;
+  const starts = offsets(expected.itemBytes, count);
   return {
     id: idOf(bytes),
     madeFor,
     refersTo: hex.encode(bytes.subarray(24, 40)),
     epoch: Number(view.getBigUint64(40, true)),
     serverMicros: view.getUint32(48, true),
-    items: Array.from({ length: count }, (_, i) => bytes.subarray(start(i), start(i + 1))),
+    items: Array.from({ length: count }, (_, i) => bytes.subarray(starts[i], starts[i + 1])),
   };
 }

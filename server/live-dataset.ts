@@ -1,6 +1,6 @@
 /** A dataset, prepared: messages in, messages out, with no HTTP in sight. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { maxQueryItems } from '../protocol/batches.ts';
+import { maxQueryItems, queryItemBytes } from '../protocol/batches.ts';
 import type { Bytes } from '../protocol/bytes.ts';
 import { BlindfetchError } from '../protocol/errors.ts';
 import type { EpochRange } from '../protocol/hints.ts';
@@ -9,6 +9,7 @@ import type { Manifest } from '../protocol/manifest.ts';
 import {
   decodeMessage,
   encodeMessage,
+  type ItemBytes,
   madeForOf,
   type Message,
   messageBytes,
@@ -209,10 +210,10 @@ export class LiveDataset {
     );
   }
 
-  private expected(type: RequestType): { itemBytes: number; maxItems: number } {
+  private expected(type: RequestType): { itemBytes: ItemBytes; maxItems: number } {
     const { costs } = this.epoch.table;
     if (type === 'query') {
-      return { itemBytes: costs.queryBytes, maxItems: maxQueryItems(this.manifest, costs) };
+      return { itemBytes: queryItemBytes(costs), maxItems: maxQueryItems(this.manifest, costs) };
     }
     return { itemBytes: costs.keyBytes, maxItems: 1 };
   }

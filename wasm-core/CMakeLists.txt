@@ -31,11 +31,13 @@ set(SHARED_SOURCES
   ring/ntt_table.cpp ring/poly.cpp
   rlwe/ciphertext.cpp rlwe/gadget.cpp
   scheme/parameters.cpp
-  spiral/noise.cpp spiral/params.cpp)
+  spiral/noise.cpp spiral/params.cpp
+  whispir/noise.cpp whispir/params.cpp whispir/ring.cpp)
 set(CLIENT_SOURCES
   bgv/secret_key.cpp bgv/spectrum.cpp doublepir/client.cpp lwe/secret.cpp packed/client.cpp
   packed/encryptor.cpp search/client.cpp
-  simple/client.cpp pantheon/client.cpp rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp)
+  simple/client.cpp pantheon/client.cpp rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp
+  whispir/client.cpp whispir/secret.cpp)
 
 # Each set of kernels uses the same names.
 file(GLOB KERNEL_SOURCES kernels/*.cpp tests/*_cases.cpp)
@@ -102,7 +104,8 @@ add_library(server STATIC
   pantheon/server.cpp
   scheme/server.cpp
   blocks/residue_table.cpp spiral/choose.cpp spiral/expand.cpp spiral/fold.cpp
-  spiral/raw_table.cpp spiral/reply.cpp spiral/server.cpp)
+  spiral/raw_table.cpp spiral/reply.cpp spiral/server.cpp
+  whispir/choose.cpp whispir/cube.cpp whispir/expansion.cpp whispir/server.cpp)
 target_link_libraries(server shared Threads::Threads)
 
 set(NODE_MODULES ${CMAKE_CURRENT_SOURCE_DIR}/../node_modules CACHE PATH "Holds Node-API's headers")

@@ -2,6 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { Core, type RowQuery } from '../../client/core.ts';
 import { loadModule } from '../../client/load-node.ts';
+import { queriesPerKey } from '../../protocol/batches.ts';
 import { equalBytes } from '../../protocol/bytes.ts';
 import { nativeAsync } from '../engine/addon.ts';
 import { Engine } from '../engine/engine.ts';
@@ -68,17 +69,25 @@ export async function measure(request: BenchRequest): Promise<Measurement> {
   const records = new RandomRecords(spec, rows, size);
   const engine = new Engine(threads);
   const core = await Core.open(await loadModule(), spec);
-  const [keygen, asking, decoding, preparing, answering] = [[], [], [], [], []];
+  const [keygen, decoding, preparing, answering] = [[], [], [], []];
+  const asking: number[] = [];
 
   for (let run = 0; run < 4; run++) await timed(keygen, () => core.makeKeys());
   const upload = (await timed(keygen, () => core.makeKeys())).slice();
   // The first and last records, then random ones. The first batch warms the server up.
   const batches: Asked[][] = [];
-  for (let index = 0; index < (runs + 1) * batch; index++) {
-    const record = [0, rows - 1][index] ?? randomInt(rows);
-    const query = await timed(asking, () => core.query(records.selector(record)));
+  for (let index = 0; index < (runs + 1) * batch;) {
+    const count = Math.min(queriesPerKey(core.sizes), batch - (index % batch));
+    const wanted = Array.from(
+      { length: count },
+      (_, i) => [0, rows - 1][index + i] ?? randomInt(rows),
+    );
+    const start = performance.now();
+    const queries = core.queries(wanted.map((record) => records.selector(record)));
+    asking.push((performance.now() - start) / count);
     if (index % batch === 0) batches.push([]);
-    batches.at(-1)?.push({ record, ...query });
+    batches.at(-1)?.push(...queries.map((query, i) => ({ record: wanted[i] ?? 0, ...query })));
+    index += count;
   }
 
   const before = process.memoryUsage.rss();

@@ -1,4 +1,4 @@
-import type { Bytes } from '../../protocol/bytes.ts';
+import { type Bytes, joinBytes } from '../../protocol/bytes.ts';
 import type { BlindfetchError } from '../../protocol/errors.ts';
 import { parameterText } from '../../protocol/manifest.ts';
 import { Pace } from '../pace.ts';
@@ -148,10 +148,33 @@ export class PreparedTable {
     return nativeAsync((addon) => addon.loadKeys(this.handle, upload));
   }
 
-  /** A reply for each request, or the reason that it is bad. */
+  /**
+   * A reply for each request, or the reason that it is bad. Where queries carry a key, one without
+   * it uses that of the request before.
+   */
   async answerEach(batch: Request[]): Promise<(Bytes | BlindfetchError)[]> {
-    const replies = await nativeAsync((addon) => addon.answer(this.handle, batch));
-    return replies.map((reply) => (reply instanceof Uint8Array ? reply : fromNative(reply)));
+    const { sharedBytes, queryBytes, responseBytes } = this.costs;
+    const groups: [Request, ...Request[]][] = [];
+    for (const request of batch) {
+      const keyless = sharedBytes > 0 && request.query.length === queryBytes - sharedBytes;
+      const last = groups.at(-1);
+      if (keyless && last) last.push(request);
+      else groups.push([request]);
+    }
+    const joined = groups.map((group) =>
+      group.length === 1
+        ? group[0]
+        : { ...group[0], query: joinBytes(group.map(({ query }) => query)) },
+    );
+    const replies = await nativeAsync((addon) => addon.answer(this.handle, joined));
+    return groups.flatMap((group, i) => {
+      const reply = replies[i];
+      return group.map((_, at) =>
+        reply instanceof Uint8Array
+          ? reply.subarray(at * responseBytes, (at + 1) * responseBytes)
+          : fromNative(reply),
+      );
+    });
   }
 
   /** Throws where any of the requests is bad. */

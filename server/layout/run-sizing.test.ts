@@ -42,7 +42,7 @@ it('always chooses a shape that holds the runs and that the scheme accepts', () 
       for (const { rows, rowBytes, span } of shapes) {
         const lengths = sizes.map((bytes) => Math.ceil(bytes / rowBytes) || 1);
         expect(lengths.reduce((sum, length) => sum + length, 0)).toBeLessThanOrEqual(rows);
-        const costs = costsOf(chooseTable('pantheon', rows, rowBytes, span));
+        const costs = costsOf(chooseTable('pantheon', rows, rowBytes, { span }));
         expect(lengths.every((length) => length <= costs.span)).toBe(true);
         expect([rows % costs.rowsUnit, rowBytes % costs.rowUnit]).toEqual([0, 0]);
       }

@@ -108,6 +108,12 @@ EXPORT("queryMany") int wasm_query_many(const u32* selectors, size_t size) {
   return query ? succeed(std::move(query->message), std::move(query->state)) : fail(query.error());
 }
 
+EXPORT("queryBatch") int wasm_query_batch(const u64* selectors, size_t size) {
+  Stream random;
+  auto query = client->query_batch({selectors, size / sizeof(u64)}, random);
+  return query ? succeed(std::move(query->message), std::move(query->state)) : fail(query.error());
+}
+
 EXPORT("decode")
 int wasm_decode(const u8* state, size_t state_size, const u8* reply, size_t reply_size) {
   auto row = client->decode({state, state_size}, {reply, reply_size});

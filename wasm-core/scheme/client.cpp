@@ -7,6 +7,7 @@
 #include "search/client.h"
 #include "simple/client.h"
 #include "spiral/client.h"
+#include "whispir/client.h"
 
 namespace blindfetch {
 
@@ -15,6 +16,7 @@ Result<std::unique_ptr<Client>> open_client(std::string_view scheme, const Shape
   for (const spiral::Variant* variant : spiral::kVariants) {
     if (scheme == variant->name) return spiral::open_client(*variant, shape, parameters);
   }
+  if (scheme == "whispir") return whispir::open_client(shape, parameters);
   if (scheme == "pantheon") return pantheon::open_client(shape, parameters);
   if (scheme == "packed") return packed::open_client(shape, parameters);
   if (scheme == "simple") return simple::open_client(shape, parameters);

@@ -42,6 +42,11 @@ class Client {
   virtual Result<Query> query_many(std::span<const u32> /*selectors*/, Stream& /*random*/) const {
     return refused("this scheme takes one selector a query");
   }
+  // Where queries carry a key: that, then 1 to Costs::batch queries under it. The state is each
+  // one's in turn, and the server returns each one's reply in turn.
+  virtual Result<Query> query_batch(std::span<const u64> /*selectors*/, Stream& /*random*/) const {
+    return Error{"UNSUPPORTED", "This scheme's queries share no key."};
+  }
   // A reply of the right size always decodes, and the caller checks what is in it. It gives a row,
   // or the run of rows under a digest: none where that digest is absent.
   virtual Result<Bytes> decode(ByteView state, ByteView reply) const = 0;

@@ -25,9 +25,8 @@ struct ApprovedLattice {
 };
 
 constexpr ApprovedLattice kApprovedLattices[] = {
-    {{2048, 55, SecretKind::kGaussian}, 128.7},
-    {{32768, 868, SecretKind::kTernary}, 128},
-    {{1152, 32, SecretKind::kUniform, 6.4}, 137.5},
+    {{2048, 55, SecretKind::kGaussian}, 128.7},  {{4096, 106, SecretKind::kTernary}, 128},
+    {{32768, 868, SecretKind::kTernary}, 128},   {{1152, 32, SecretKind::kUniform, 6.4}, 137.5},
     {{2048, 32, SecretKind::kBinomial, 1}, 210},
 };
 

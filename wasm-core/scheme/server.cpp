@@ -7,6 +7,7 @@
 #include "search/server.h"
 #include "simple/server.h"
 #include "spiral/server.h"
+#include "whispir/server.h"
 
 namespace blindfetch {
 
@@ -26,6 +27,7 @@ std::span<const ServerScheme> server_schemes() {
                                          spiral::server_scheme<spiral::kPack>(),
                                          spiral::server_scheme<spiral::kStream>(),
                                          spiral::server_scheme<spiral::kStreamPack>(),
+                                         whispir::server_scheme(),
                                          pantheon::server_scheme(),
                                          packed::server_scheme(),
                                          simple::server_scheme(),
