@@ -9,6 +9,7 @@ import { reportShapes, scaling, scans } from './scans.ts';
 import { searchArticles } from './search/articles.ts';
 import { searchScale } from './search/scale.ts';
 import { spiralClient, spiralServer } from './spiral.ts';
+import { streaming } from './streaming.ts';
 import { writes } from './writes.ts';
 
 const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
@@ -24,6 +25,7 @@ const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
   ['search', searchArticles],
   ['search-scale', searchScale],
   ['load', load],
+  ['streaming', streaming],
   ['shapes', reportShapes],
 ]);
 

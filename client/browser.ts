@@ -1,10 +1,12 @@
 /** The SDK in a browser. Each connection runs in a worker, so the page never waits on it. */
 import { wrap } from 'comlink';
 import { BlindfetchError } from '../protocol/errors.ts';
+import { readableOf } from './files/readable.ts';
+import type { ChunkSink } from './files/types.ts';
 import { slotOf } from './indexed-db.ts';
 import { IndexedKeyStore } from './indexed-keys.ts';
 import type { Explaining } from './question.ts';
-import type { ConnectOptions, Dataset, GetOptions, LookupResult } from './types.ts';
+import type { ConnectOptions, Dataset, GetOptions, LookupResult, StreamOptions } from './types.ts';
 import type {
   Notice,
   Outcome,
@@ -26,14 +28,20 @@ export interface WatchedOptions extends GetOptions {
 export interface BrowserDataset<Value = unknown> extends Dataset<Value> {
   /** As of `connect`, so that a page can state the size before anything large is sent. */
   readonly setup: Setup;
+  stream(
+    name: string,
+    options?: StreamOptions & Pick<WatchedOptions, 'onSent'>,
+  ): ReadableStream<Uint8Array<ArrayBuffer>>;
   /** Starts to keep the keys in IndexedDB, or stops and deletes them. */
   keepKeys(keep: boolean): Promise<void>;
 }
 
+type Listeners = WatchedOptions & { sink?: ChunkSink };
+
 class WorkerLink {
   private readonly worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
   readonly api = wrap<WorkerApi>(this.worker);
-  private readonly pending = new Map<number, WatchedOptions & { fail: (error: unknown) => void }>();
+  private readonly pending = new Map<number, Listeners & { fail: (error: unknown) => void }>();
   private calls = 0;
   ended: BlindfetchError | undefined;
 
@@ -41,6 +49,7 @@ class WorkerLink {
     this.worker.addEventListener('message', ({ data }: MessageEvent<Notice>) => {
       const listener = this.pending.get(data.call);
       if (data.progress) listener?.onProgress?.(data.progress);
+      if (data.chunk) listener?.sink?.take(data.chunk.bytes, data.chunk.length);
       if (data.sent) listener?.onSent?.(data.sent);
       if (data.cost) listener?.onCost?.(data.cost);
     });
@@ -49,7 +58,7 @@ class WorkerLink {
     });
   }
 
-  async call<T>(options: GetOptions, start: (call: number) => Promise<Outcome<T>>): Promise<T> {
+  async call<T>(options: Listeners, start: (call: number) => Promise<Outcome<T>>): Promise<T> {
     const { signal } = options;
     signal?.throwIfAborted();
     if (this.ended) throw this.ended;
@@ -94,6 +103,7 @@ export async function connect<Value = unknown>(
 ): Promise<BrowserDataset<Value>> {
   const server = new URL(url, location.href).href;
   const link = new WorkerLink();
+  let downloads: Promise<unknown> = Promise.resolve();
   try {
     return {
       ...(await link.call({ signal }, () =>
@@ -109,9 +119,16 @@ export async function connect<Value = unknown>(
           link.api.getMany(id, keys, { quick: call.quick, padTo: call.padTo }),
         )) as LookupResult<Value>[],
       search: (query, call = {}) => link.call(call, (id) => link.api.search(id, query)),
+      files: (call = {}) => link.call(call, (id) => link.api.files(id)),
+      stream: (name, call) =>
+        readableOf((sink) => {
+          const download = link.call({ ...call, sink }, (id) => link.api.download(id, name));
+          downloads = Promise.allSettled([downloads, download]).then(() => undefined);
+          return download;
+        }),
       keepKeys: (keep) => link.call({}, (id) => link.api.keepKeys(id, keep)),
       close: async () => {
-        if (!link.ended) await link.api.close();
+        if (!link.ended) await Promise.all([link.api.close(), downloads]);
         link.end();
       },
     };

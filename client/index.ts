@@ -1,4 +1,7 @@
 /** The SDK in Node. */
+import { Downloader } from './files/downloader.ts';
+import { httpFileTransport } from './files/http.ts';
+import { readableOf } from './files/readable.ts';
 import { cachedHints } from './hint-files.ts';
 import { httpTransport } from './http.ts';
 import { loadModule } from './load-node.ts';
@@ -19,12 +22,17 @@ export async function connect<Value = unknown>(
     maxSetupBytes: options.maxSetupBytes,
     hintStore: cachedHints(url, dataset),
   });
+  const files = new Downloader(loadModule(), httpFileTransport(url, dataset, options));
   return {
     info: session.info,
     prepare: (call) => session.prepare(call),
     get: (key, call) => session.get(key, call) as Promise<LookupResult<Value>>,
     getMany: (keys, call) => session.getMany(keys, call) as Promise<LookupResult<Value>[]>,
     search: (query, call) => session.search(query, call),
-    close: () => session.close(),
+    files: (call) => files.list(call),
+    stream: (name, call) => readableOf((sink) => files.download(name, sink, call)),
+    async close() {
+      await Promise.all([session.close(), files.close()]);
+    },
   };
 }

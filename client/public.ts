@@ -8,6 +8,7 @@ export type {
   KvValue,
   WikipediaValue,
 } from '../protocol/kinds/types.ts';
+export type { FileInfo } from '../protocol/files/catalogue.ts';
 export type { DatasetSummary } from '../protocol/manifest.ts';
 export type { Change, Receipt } from '../protocol/writes.ts';
 export { Admin } from './admin.ts';

@@ -44,7 +44,7 @@ export function noCost(): LookupCost {
   };
 }
 
-export class Session implements Dataset {
+export class Session implements Omit<Dataset, 'files' | 'stream'> {
   readonly info: DatasetSummary;
   private readonly module: WebAssembly.Module;
   private readonly transport: Transport;

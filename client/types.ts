@@ -1,3 +1,4 @@
+import type { FileInfo } from '../protocol/files/catalogue.ts';
 import type { DatasetSummary } from '../protocol/manifest.ts';
 
 export type LookupResult<Value = unknown> =
@@ -74,6 +75,18 @@ export interface SearchHit {
   highlights: Record<'title' | 'snippet', [start: number, end: number][]>;
 }
 
+/** While a file arrives, the step is `querying`, and its fraction is that of the padded length. */
+export interface StreamOptions extends CallOptions {
+  onCost?: (cost: LookupCost) => void;
+}
+
+/** Files that look the same on the network. The server sees which class a stream is of. */
+export interface SizeClass {
+  /** The length that each of its files is padded to. */
+  paddedBytes: number;
+  files: FileInfo[];
+}
+
 /**
  * Keeps a hint between connections. Give each dataset of each server a store of its own, so that
  * no server can tell what another has sent. What it returns is checked against a hash, and a store
@@ -103,6 +116,14 @@ export interface Dataset<Value = unknown> {
    * no words sends nothing.
    */
   search(query: string, options?: SearchOptions): Promise<SearchHit[]>;
-  /** Wipes the secret key, and ends the worker in a browser. */
+  /** For the kind `files`: the public catalogue, as it is now. */
+  files(options?: ConnectOptions): Promise<SizeClass[]>;
+  /**
+   * For the kind `files`: one file's bytes, as they arrive. The whole padded length is fetched,
+   * however the stream is read or cancelled, and the stream ends or fails only after that. Nothing
+   * but `signal` stops it early. A name that the catalogue lacks fails with `NOT_FOUND`.
+   */
+  stream(name: string, options?: StreamOptions): ReadableStream<Uint8Array<ArrayBuffer>>;
+  /** Wipes the secret key, and ends the worker in a browser. Streams finish first. */
   close(): Promise<void>;
 }

@@ -1,4 +1,6 @@
 /** What passes between the page and the worker. */
+import type { Bytes } from '../protocol/bytes.ts';
+import type { FileInfo } from '../protocol/files/catalogue.ts';
 import type { DatasetSummary } from '../protocol/manifest.ts';
 import type { ErrorCode } from '../protocol/errors.ts';
 import type { Explaining } from './question.ts';
@@ -9,6 +11,7 @@ import type {
   LookupResult,
   Progress,
   SearchHit,
+  SizeClass,
 } from './types.ts';
 
 /** Errors travel as values, since cloning one loses its code. */
@@ -20,6 +23,8 @@ export interface Notice {
   progress?: Progress;
   cost?: LookupCost;
   sent?: SentQuery[];
+  /** Of a stream. Padding is posted too, so that the worker does the same for every chunk. */
+  chunk?: { bytes: Bytes; length: number };
 }
 
 /** One query message as it left the browser. Times are in milliseconds since 1970. */
@@ -68,6 +73,8 @@ export interface WorkerApi {
     settings: Settings,
   ): Promise<Outcome<LookupResult[]>>;
   search(call: number, query: string): Promise<Outcome<SearchHit[]>>;
+  files(call: number): Promise<Outcome<SizeClass[]>>;
+  download(call: number, name: string): Promise<Outcome<FileInfo | undefined>>;
   keepKeys(call: number, keep: boolean): Promise<Outcome<void>>;
   abort(call: number): void;
   close(): Promise<void>;

@@ -1,4 +1,6 @@
 /** A session as a browser's worker runs it: over HTTP, with its stores in IndexedDB. */
+import { Downloader } from './files/downloader.ts';
+import { httpFileTransport } from './files/http.ts';
 import { httpTransport } from './http.ts';
 import { slotOf } from './indexed-db.ts';
 import { IndexedHintStore } from './indexed-hints.ts';
@@ -30,14 +32,22 @@ async function setupOf(table: RemoteTable, { keyStore, hintStore }: Stores): Pro
 
 export class WorkerConnection {
   readonly session: Session;
+  readonly files: Downloader;
   readonly setup: Setup;
   /** The answered queries that no call has reported yet. */
   readonly sent: SentQuery[] = [];
   private readonly slot: string;
   private keyStore: IndexedKeyStore | undefined;
 
-  private constructor(session: Session, setup: Setup, slot: string, { keyStore }: Stores) {
+  private constructor(
+    session: Session,
+    files: Downloader,
+    setup: Setup,
+    slot: string,
+    { keyStore }: Stores,
+  ) {
     this.session = session;
+    this.files = files;
     this.setup = setup;
     this.slot = slot;
     this.keyStore = keyStore;
@@ -72,7 +82,16 @@ export class WorkerConnection {
     };
     const session = await Session.open(loading, transport, { ...stores, ...access });
     const setup = await setupOf(await RemoteTable.open(await loading, await first), stores);
-    const connection = new WorkerConnection(session, setup, slot, stores);
+    const fileHttp = httpFileTransport(url, dataset, access);
+    const files = new Downloader(loading, {
+      ...fileHttp,
+      async *stream(message, ...rest) {
+        const [head, sentAt] = [message.slice(0, HEAD_BYTES), now()];
+        yield* fileHttp.stream(message, ...rest);
+        connection.sent.push({ head, sentAt, answeredAt: now() });
+      },
+    });
+    const connection = new WorkerConnection(session, files, setup, slot, stores);
     return connection;
   }
 

@@ -1,6 +1,7 @@
 /** The browser's worker: one connection, with all of its cryptography and its requests. */
 import { expose } from 'comlink';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import type { ChunkSink } from './files/types.ts';
 import { exchange } from './request.ts';
 import type { GetOptions } from './types.ts';
 import type { Notice, Outcome, WorkerApi } from './worker-calls.ts';
@@ -52,6 +53,15 @@ function run<T>(
   }).finally(() => running.delete(call));
 }
 
+function postingSink(call: number): ChunkSink {
+  return {
+    take(bytes, length) {
+      const notice: Notice = { call, chunk: { bytes, length } };
+      postMessage(notice, { transfer: [bytes.buffer] });
+    },
+  };
+}
+
 const api: WorkerApi = {
   open: (url, dataset, options) =>
     outcomeOf(async () => {
@@ -64,9 +74,14 @@ const api: WorkerApi = {
   getMany: (call, keys, settings) =>
     run(call, ({ session }, options) => session.getMany(keys, { ...options, ...settings })),
   search: (call, query) => run(call, ({ session }, options) => session.search(query, options)),
+  files: (call) => run(call, ({ files }, options) => files.list(options)),
+  download: (call, name) =>
+    run(call, ({ files }, options) => files.download(name, postingSink(call), options)),
   keepKeys: (call, keep) => run(call, (open) => open.keepKeys(keep)),
   abort: (call) => running.get(call)?.abort(),
-  close: async () => connection?.session.close(),
+  async close() {
+    await Promise.all([connection?.session.close(), connection?.files.close()]);
+  },
 };
 
 expose(api);

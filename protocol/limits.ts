@@ -24,6 +24,9 @@ export const LIMITS = {
   callRows: 65_536,
   callBytes: 1024 * MiB,
   examples: 32,
+  /** The files of a dataset, and the chunks of a file. */
+  files: 65_536,
+  chunks: 32_768,
   /** Each text that describes a dataset. */
   textLength: 2000,
   /** A key upload, a query or a reply. */

@@ -3,9 +3,13 @@ import { BlindfetchError } from './errors.ts';
 import { LIMITS } from './limits.ts';
 import { searchSchema, searchSummarySchema } from './search/spec.ts';
 
-const text = z.string().check(z.maxLength(LIMITS.textLength));
-const whole = (min: number, max: number) => z.int().check(z.gte(min), z.lte(max));
-const hex128 = z.string().check(z.regex(/^[0-9a-f]{32}$/));
+export const text = z.string().check(z.maxLength(LIMITS.textLength));
+export const whole = (min: number, max: number) => z.int().check(z.gte(min), z.lte(max));
+export const hex128 = z.string().check(z.regex(/^[0-9a-f]{32}$/));
+export const parametersSchema = z.record(
+  z.string().check(z.regex(/^[A-Za-z0-9]{1,40}$/)),
+  whole(0, 2 ** 53 - 1),
+);
 
 const sourceSchema = z.object({
   name: text,
@@ -55,7 +59,7 @@ const layoutSchema = z.object({
 export const manifestSchema = z.object({
   ...summaryFields,
   keyOptions: z.record(z.string(), text),
-  parameters: z.record(z.string().check(z.regex(/^[A-Za-z0-9]{1,40}$/)), whole(0, 2 ** 53 - 1)),
+  parameters: parametersSchema,
   /** What the parameters were chosen for, where the operator said. A rebuild keeps to it. */
   objective: z.optional(text),
   layout: layoutSchema,
@@ -75,7 +79,7 @@ export type LayoutSpec = z.infer<typeof layoutSchema>;
 export type Manifest = z.infer<typeof manifestSchema>;
 export type Parameters = Manifest['parameters'];
 
-function parse<T>(schema: z.ZodMiniType<T>, value: unknown, what: string): T {
+export function parse<T>(schema: z.ZodMiniType<T>, value: unknown, what: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const field = result.error.issues[0]?.path.join('.') ?? '';

@@ -3,6 +3,7 @@ import type { Manifest } from '../protocol/manifest.ts';
 import type { Engine } from './engine/engine.ts';
 import { PreparedTable, type RowPatch, type RowSource } from './engine/prepared-table.ts';
 import { specOf } from './engine/schemes.ts';
+import type { LiveFiles } from './files/live-files.ts';
 import { ServedHint } from './hints/served-hint.ts';
 import { placerFor } from './layout/placer.ts';
 import type { LiveIndex } from './search/live-index.ts';
@@ -13,6 +14,8 @@ export interface WholeEpoch {
   manifest: Manifest;
   table: PreparedTable;
   hint: ServedHint | undefined;
+  /** For the kind `files`, whose own table only says what each file is. */
+  files?: LiveFiles;
 }
 
 /** The next epoch: a table of its own, or rows to replace in the present one. */

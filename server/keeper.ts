@@ -7,6 +7,7 @@ import type { Receipt } from '../protocol/writes.ts';
 import type { Engine } from './engine/engine.ts';
 import type { KeyCache } from './engine/key-cache.ts';
 import { type Epoch, epochOf, prepareEpoch, type WholeEpoch } from './epoch.ts';
+import { LiveFiles } from './files/live-files.ts';
 import { LiveDataset } from './live-dataset.ts';
 import type { Log, LogFields } from './log.ts';
 import { LiveIndex } from './search/live-index.ts';
@@ -159,10 +160,15 @@ export class Keeper {
     if (table) this.cached = manifest;
     // Another server's writes bring a new table each, which is not worth a new image each.
     else if (!this.store) await this.cache(store, epoch);
-    const index = await LiveIndex.load(store, manifest, engine).catch((error: unknown) => {
+    let index: LiveIndex | undefined;
+    try {
+      // No kind has both.
+      if (manifest.kind === 'files') epoch.files = await LiveFiles.prepare(store, engine, keyCache);
+      else index = await LiveIndex.load(store, manifest, engine);
+    } catch (error) {
       epoch.table.release();
       throw error;
-    });
+    }
     if (this.live) await this.live.advance({ ...epoch, index });
     else this.live = new LiveDataset(epoch, engine, keyCache, index);
     const { records } = manifest;

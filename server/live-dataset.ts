@@ -20,6 +20,7 @@ import type { Engine } from './engine/engine.ts';
 import type { KeyCache } from './engine/key-cache.ts';
 import type { RowPatch } from './engine/prepared-table.ts';
 import type { Epoch, WholeEpoch } from './epoch.ts';
+import type { LiveFiles } from './files/live-files.ts';
 import type { HintDownload, ServedHint } from './hints/served-hint.ts';
 import { LiveIndex } from './search/live-index.ts';
 
@@ -56,6 +57,10 @@ export class LiveDataset {
 
   get manifest(): Manifest {
     return this.epoch.manifest;
+  }
+
+  get files(): LiveFiles | undefined {
+    return this.epoch.files;
   }
 
   /** The manifest as clients get it. */
@@ -132,6 +137,7 @@ export class LiveDataset {
     await this.engine.inTurnAlways(async () => {
       if ('table' in next) {
         this.epoch.table.release();
+        this.epoch.files?.retire();
         this.epoch = next;
       } else {
         await this.patch(next.manifest, next.patches);
@@ -149,6 +155,7 @@ export class LiveDataset {
     this.retired = true;
     this.index?.release();
     this.epoch.table.release();
+    this.epoch.files?.retire();
     this.keyCache.dropScope(this.keyScope);
   }
 

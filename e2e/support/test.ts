@@ -94,7 +94,8 @@ export const test = base.extend<Fixtures, { host: Host }>({
         if (!provoked) faults.push(`console: ${message.text()}`);
       });
       context.on('request', (request) => {
-        if (!request.url().startsWith(wire.url)) faults.push(`foreign request: ${request.url()}`);
+        const own = request.url().startsWith(wire.url) || request.url().startsWith('blob:');
+        if (!own) faults.push(`foreign request: ${request.url()}`);
       });
       return new Visitor(await context.newPage(), () => wire.url);
     });

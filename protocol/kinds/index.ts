@@ -3,11 +3,20 @@ import { bitcoinKeys } from './bitcoin.ts';
 import { blocklistKeys } from './blocklist/index.ts';
 import { certificateKeys } from './certificates/index.ts';
 import { dnsKeys } from './dns.ts';
+import { filesKeys } from './files.ts';
 import { kvKeys } from './kv.ts';
 import type { KeyRules } from './types.ts';
 import { wikipediaKeys } from './wikipedia.ts';
 
-export const KINDS = ['kv', 'wikipedia', 'dns', 'bitcoin', 'blocklist', 'certificates'] as const;
+export const KINDS = [
+  'kv',
+  'wikipedia',
+  'dns',
+  'bitcoin',
+  'blocklist',
+  'certificates',
+  'files',
+] as const;
 
 export type Kind = (typeof KINDS)[number];
 
@@ -18,6 +27,7 @@ const RULES: Record<Kind, KeyRules> = {
   bitcoin: bitcoinKeys,
   blocklist: blocklistKeys,
   certificates: certificateKeys,
+  files: filesKeys,
 };
 
 export function isKind(name: string): name is Kind {

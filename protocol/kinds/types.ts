@@ -99,3 +99,9 @@ export interface CertificateValue {
   /** The chance that a hash is found although it is not in the set. Zero for an exact set. */
   falsePositiveRate: number;
 }
+
+/** What a lookup says of a file. Its contents come as a stream. */
+export interface FileValue {
+  size: number;
+  type: string;
+}

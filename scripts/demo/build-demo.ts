@@ -1,9 +1,9 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../protocol/errors.ts';
 import { readPackagedFile } from './packages.ts';
 import { digest, unlessStamped } from './stamps.ts';
-import type { Demo, Part } from './types.ts';
+import type { Content, Demo, Part } from './types.ts';
 
 export interface Workspace {
   cache: string;
@@ -23,14 +23,21 @@ function inputPath(part: Part, { cache }: Workspace): string {
   return join(cache, 'demo', part.file);
 }
 
+async function write(path: string, content: Content): Promise<void> {
+  if (typeof content === 'string' || content instanceof Uint8Array) {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, content);
+  } else for (const [name, bytes] of Object.entries(content)) await write(join(path, name), bytes);
+}
+
 async function makeInput(part: Part, workspace: Workspace): Promise<void> {
   const { cache, converterState } = workspace;
   const output = inputPath(part, workspace);
   const step = { stamp: join(cache, 'stamps', part.file), state: converterState, output };
   await unlessStamped(step, async () => {
     const content = await part.make((file) => readPackagedFile(file, join(cache, 'packages')));
-    await mkdir(dirname(output), { recursive: true });
-    await writeFile(output, content);
+    await rm(output, { recursive: true, force: true });
+    await write(output, content);
   });
 }
 

@@ -9,6 +9,7 @@ import { blocklist } from './blocklist.ts';
 import { buildDemo, type Workspace } from './build-demo.ts';
 import { certificates } from './certificates.ts';
 import { dns } from './dns.ts';
+import { files } from './files.ts';
 import { digest } from './stamps.ts';
 import { wikipedia } from './wikipedia.ts';
 
@@ -48,7 +49,7 @@ try {
     currentSource,
   };
   const gaps: string[] = [];
-  for (const demo of [wikipedia, dns, bitcoin, blocklist, certificates])
+  for (const demo of [wikipedia, dns, bitcoin, blocklist, certificates, files])
     gaps.push(...(await buildDemo(demo, workspace)));
   for (const gap of gaps) console.error(`warning: ${gap}`);
   if (gaps.length > 0) console.error('The rest works without it, and the next run tries again.');

@@ -1,11 +1,14 @@
 import type { PackagedFile } from './packages.ts';
 
+/** A file's bytes or text, or a folder's files by name. */
+export type Content = Uint8Array | string | Record<string, Uint8Array>;
+
 /** One input file of a demo, with all that is said of it. The labels of a missing part go too. */
 export interface Part {
   /** The file's name in the cache. */
   file: string;
   /** Makes the file's content. `read` fetches a package's data file. */
-  make(read: (file: PackagedFile) => Promise<Uint8Array>): Promise<Uint8Array | string>;
+  make(read: (file: PackagedFile) => Promise<Uint8Array>): Promise<Content>;
   source: string;
   date?: string;
   licence?: string;

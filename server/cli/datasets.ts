@@ -64,11 +64,19 @@ async function remove(names: string[], { data, json }: Flags): Promise<void> {
   }
 }
 
-async function exportDataset(name: string, { data }: Flags): Promise<void> {
+async function exportDataset(name: string, flags: Flags & { output?: string }): Promise<void> {
+  const { data, output } = flags;
   const { openDataset } = await import('../store/datasets.ts');
   const { exportText } = await import('../export/write.ts');
   const store = openDataset(data, name);
   try {
+    if (store.manifest.kind === 'files') {
+      (await import('../files/export.ts')).exportFiles(store, output);
+      return;
+    }
+    if (output !== undefined) {
+      throw new BlindfetchError('INVALID_ARGUMENT', '--output is for files. Redirect stdout.');
+    }
     await withProgress(async (bar) => {
       const chunks = exportText(store, (done, total) => {
         if (!process.stdout.isTTY) bar.show({ label: 'Exporting', done, total, unit: 'records' });
@@ -99,6 +107,7 @@ export const removeCommand = new Command('remove')
 export const exportCommand = new Command('export')
   .description('print a dataset as JSON Lines, which `import` reads back')
   .argument('<name>')
+  .option('--output <folder>', 'for files: the new folder to write them into')
   .addOption(dataOption())
   .addOption(jsonOption())
   .action(exportDataset);

@@ -5,13 +5,15 @@ import { loadModule } from '../../client/load-node.ts';
 import type { Question } from '../../client/question.ts';
 import { Session } from '../../client/session.ts';
 import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
+import { getFiles } from './get-files.ts';
 import { keyOfArgument } from './key-files.ts';
 import { access, jsonOption, quickOption } from './options.ts';
-import { reportError, reportLookup } from './output.ts';
+import { note, reportError, reportLookup } from './output.ts';
 
 interface Flags {
   json?: boolean;
   quick?: boolean;
+  output?: string;
 }
 
 /** Names a bad key by its place, since it may be a secret that was pasted by mistake. */
@@ -32,13 +34,15 @@ function checkedInputs(session: Session, keys: string[]): [key: string, input: s
 }
 
 async function get(url: string, dataset: string, keys: string[], flags: Flags): Promise<void> {
-  const { json = false, quick } = flags;
+  const { json = false, quick, output } = flags;
+  if (output !== undefined) return getFiles(url, dataset, keys, { output, json });
   const transport = httpTransport(url, dataset, access());
   const session = await Session.open(loadModule(), transport, {
     hintStore: cachedHints(url, dataset),
   });
   const lookups: [string, Question][] = [];
   try {
+    if (session.info.kind === 'files' && !json) note('Add --output to fetch the contents.');
     for (const [key, input] of checkedInputs(session, keys))
       lookups.push([key, await session.retrieve(input, { quick })]);
   } finally {
@@ -59,6 +63,7 @@ export const getCommand = new Command('get')
   .argument('<url>', "the server's URL")
   .argument('<dataset>')
   .argument('<keys...>')
+  .option('-o, --output <path>', 'for files: save to this file or folder; - is stdout')
   .addOption(quickOption())
   .addOption(jsonOption())
   .action(get);

@@ -15,6 +15,7 @@ import { dataOption, jsonOption, objectiveOption, schemeOption } from './options
 import { counted, note, print, printTable } from './output.ts';
 import { printPlan } from './plan.ts';
 import { withProgress } from './progress.ts';
+import { classRows, sizeClassesOption } from './size-classes.ts';
 
 interface Flags extends ImportOptions, SearchRequest {
   name: string;
@@ -58,7 +59,8 @@ function searchLine(spec: SearchSpec): [string, string] {
   return ['search', `${way}; ${traffic}; ${formatBytes(memoryBytes)} more memory`];
 }
 
-function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Flags): void {
+function printReport(report: ImportReport, flags: Flags): void {
+  const { manifest, costs, plan, counts, classes } = report;
   const { rows, rowBytes, parts, indirect } = manifest.layout;
   const queries = widthOf(manifest) * (parts + (indirect ? 1 : 0));
   if (flags.json) {
@@ -72,6 +74,7 @@ function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Fla
         rowBytes,
         queries,
         ...sizes,
+        classes,
         counts,
         plan,
         dryRun,
@@ -88,11 +91,14 @@ function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Fla
   const rate = manifest.falsePositiveRate;
   const filter: [string, string][] =
     rate === undefined ? [] : [['filter', `at most ${formatRate(rate)} absent hashes is found`]];
-  printTable([
-    ['scheme', flags.scheme === 'auto' ? plan.reason : manifest.scheme],
+  const tableRows: [string, string][] = [
     ['table', `${rows.toLocaleString('en')} × ${formatBytes(rowBytes)}`],
     ['memory', formatBytes(costs.memoryBytes)],
     ['lookup', traffic + keys + hint],
+  ];
+  printTable([
+    ['scheme', flags.scheme === 'auto' && !classes ? plan.reason : manifest.scheme],
+    ...(classes ? classRows(classes) : tableRows),
     ...filter,
     ...(manifest.search ? [searchLine(manifest.search)] : []),
     ...Object.entries(counts).map(([label, count]): [string, string] => [
@@ -100,7 +106,7 @@ function printReport({ manifest, costs, plan, counts }: ImportReport, flags: Fla
       label,
     ]),
   ]);
-  if (flags.dryRun) {
+  if (flags.dryRun && !classes) {
     print('\nEstimated before placing the records:');
     printPlan(plan);
   }
@@ -163,6 +169,7 @@ export const importCommand = new Command('import')
   .addOption(
     new Option('--weighting <weights>', "a search's weights (default: bm25)").choices(WEIGHTINGS),
   )
+  .addOption(sizeClassesOption())
   .option('--source <text>', 'where the data comes from, for visitors', shortText)
   .option('--source-date <text>', 'when the data was current', shortText)
   .option('--licence <text>', "the data's licence", shortText)

@@ -5,6 +5,7 @@ import { summarise } from '../../protocol/manifest.ts';
 import type { Catalog } from '../catalog.ts';
 import type { LiveDataset, RequestType } from '../live-dataset.ts';
 import { binary, Bodies, whileConnected } from './body.ts';
+import { filesRouter } from './files.ts';
 import { hintsRouter } from './hints.ts';
 import { allowOnly } from './problems.ts';
 import { receiveMessage } from './receive.ts';
@@ -67,6 +68,7 @@ export function apiRouter(catalog: Catalog, authorise: RequestHandler): Router {
   return router.use(
     hintsRouter(catalog),
     searchRouter(catalog, bodies),
+    filesRouter(catalog, bodies),
     writesRouter(catalog, bodies, authorise),
   );
 }

@@ -8,6 +8,8 @@ import { derivingEditor } from '../derived.ts';
 import type { Costs } from '../engine/addon.ts';
 import { costsOf, requireMemory, specOf } from '../engine/schemes.ts';
 import { exportImporter, isExport } from '../export/read.ts';
+import { streamingScheme } from '../files/classes.ts';
+import { type ClassReport, shelveFiles } from '../files/shelve.ts';
 import { loadImporter } from '../importers/index.ts';
 import { isPipe, nameOf } from '../importers/input/source.ts';
 import type { ImportOptions, ImportSink } from '../importers/types.ts';
@@ -59,6 +61,8 @@ export interface ImportReport {
   counts: Record<string, number>;
   /** The key with the longest value, where that value makes every lookup fetch several parts. */
   longestKey?: string;
+  /** For the kind `files`. */
+  classes?: ClassReport[] | undefined;
 }
 
 class Findings implements ImportSink {
@@ -97,6 +101,8 @@ function describeSource({ source = {}, files }: ImportRequest, found: Partial<So
 async function build(store: Store, request: ImportRequest): Promise<ImportReport> {
   const { files, name, kind, onStep, onProgress = () => undefined } = request;
   const mayBeFilter = filterRate(request, Infinity) !== undefined;
+  const streamed = kind === 'files';
+  const wishes = streamed ? { ...request, scheme: streamingScheme(request.scheme) } : request;
   // An unknown scheme, or one that holds no records, is refused before any reading.
   if (request.scheme !== 'auto' && !mayBeFilter)
     costsOf(estimateTable(request.scheme, { count: 0, bytes: 0, largest: 0 }));
@@ -107,7 +113,8 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   const epoch = nextEpoch(request);
   const findings = new Findings();
   findings.search = searchSettings(kind, request);
-  const importer = (await isExport(files[0])) ? exportImporter(kind) : await loadImporter(kind);
+  const importer =
+    !streamed && (await isExport(files[0])) ? exportImporter(kind) : await loadImporter(kind);
 
   store.db.exec('BEGIN');
   const records = forecast.watch(importer(files, request, findings), store, request.scheme);
@@ -117,7 +124,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   const indirect = resolveAliases(store, rules, findings.count);
   const falsePositiveRate = filterRate(request, store.count());
   const plan = await (falsePositiveRate === undefined
-    ? planImport(store, request)
+    ? planImport(store, wishes)
     : planFilter(store.count(), falsePositiveRate, request));
   const { scheme } = plan;
   const placer = placerFor({ scheme, falsePositiveRate });
@@ -153,9 +160,10 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   const costs = costsOf(specOf(manifest));
   requireMemory(costs);
   if (!request.dryRun) await selfTest(store, onProgress, onStep);
+  const classes = streamed ? await shelveFiles(store, request) : undefined;
   const longest = store.sql<string>('SELECT key FROM records ORDER BY length(value) DESC LIMIT 1');
   const longestKey = layout.parts > 1 && !layout.filter ? longest.pluck().get() : undefined;
-  return { manifest, costs, plan, counts: findings.counts, longestKey };
+  return { manifest, costs, plan, counts: findings.counts, longestKey, classes };
 }
 
 /** On any failure, the dataset that was there stays as it was. */

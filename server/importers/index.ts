@@ -8,6 +8,7 @@ const LOADERS: Record<Kind, () => Promise<Importer>> = {
   bitcoin: async () => (await import('./bitcoin/index.ts')).importBitcoin,
   blocklist: async () => (await import('./blocklist/index.ts')).importBlocklist,
   certificates: async () => (await import('./certificates/index.ts')).importCertificates,
+  files: async () => (await import('./files/index.ts')).importFiles,
 };
 
 /** Loads one importer and its libraries, which other commands need not wait for. */

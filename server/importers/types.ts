@@ -18,6 +18,10 @@ export interface ImportOptions {
   unit?: 'btc' | 'sat' | undefined;
   /** `--origin`: the origin of a zone file that names none. */
   origin?: string | undefined;
+  /** `--size-classes`: the bounds, in bytes, that files are sorted by. */
+  sizeClasses?: readonly number[] | undefined;
+  /** `--data`: the folder of datasets, which is never an input. */
+  data?: string | undefined;
 }
 
 /** What an importer tells the pipeline beside its records. */

@@ -6,7 +6,7 @@ import type { Manifest } from '../../protocol/manifest.ts';
 import { endOfValue, membersOf, search } from '../importers/input/json-text.ts';
 import type { StoredValue } from '../store/store.ts';
 import { encodeValue } from '../store/values.ts';
-import { invalidValue, isValidJson, readValue } from './values.ts';
+import { invalidValue, isValidJson, readValue, refuseWrites } from './values.ts';
 
 /** As the writer sent it. It is checked under the lock, since an import may change the kind. */
 export interface RawChange {
@@ -90,6 +90,7 @@ export function checkChange(
   { kind, keyOptions }: Manifest,
   { key: input, json, where }: RawChange,
 ): { key: string; value?: StoredValue } {
+  if (kind === 'files') refuseWrites();
   try {
     const key = keyRulesFor(kind).normalise(input, keyOptions);
     return json === undefined ? { key } : { key, value: encodeValue(readValue(kind, key, json)) };

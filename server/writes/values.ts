@@ -77,6 +77,14 @@ function readMember(json: string): typeof MEMBER {
   throw invalidValue('To take a certificate out of the set, delete it.');
 }
 
+/** A file that is added, changed or removed would reshape every table of its size class. */
+export function refuseWrites(): never {
+  throw new BlindfetchError(
+    'READ_ONLY',
+    'A dataset of files takes no writes. Change its folder, and import that again.',
+  );
+}
+
 const READERS: Record<Kind, (json: string, key: string) => unknown> = {
   kv: readKv,
   wikipedia: readArticle,
@@ -84,6 +92,7 @@ const READERS: Record<Kind, (json: string, key: string) => unknown> = {
   bitcoin: readBalance,
   blocklist: readListing,
   certificates: readMember,
+  files: refuseWrites,
 };
 
 /** The value that lookups of `key` will return. `json` is valid, with no space around it. */

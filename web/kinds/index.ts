@@ -5,6 +5,7 @@ import { bitcoinView } from './bitcoin.tsx';
 import { blocklistView } from './blocklist.tsx';
 import { certificatesView } from './certificates.tsx';
 import { dnsView } from './dns.tsx';
+import { filesView } from './files.tsx';
 import { kvView } from './kv.tsx';
 import type { KindView } from './types.ts';
 import { wikipediaView } from './wikipedia.tsx';
@@ -16,6 +17,7 @@ const VIEWS: Record<Kind, KindView> = {
   bitcoin: bitcoinView,
   blocklist: blocklistView,
   certificates: certificatesView,
+  files: filesView,
   kv: kvView,
 };
 

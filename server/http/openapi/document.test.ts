@@ -2,8 +2,10 @@
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, it } from 'vitest';
+import { drain, importFolder } from '../../files/test/folder.ts';
 import { createRouter } from '../../index.ts';
 import { startLookup } from '../../test/messages.ts';
+import { Proxy } from '../../test/proxy.ts';
 import { numbered } from '../../test/random.ts';
 import { Site, TOKEN } from '../../test/site.ts';
 import { API_PATH } from '../api.ts';
@@ -41,6 +43,10 @@ it('states what every route answers, when it succeeds and when it refuses', asyn
   const site = await Site.serving(numbered(3));
   await site.importRecords(numbered(3), { name: 'hinted', scheme: 'simple' });
   const { upload, query } = await startLookup(site, 'key-1');
+  await importFolder(site, { a: Buffer.of(1), b: Buffer.alloc(5000) }, { name: 'files' });
+  const proxy = await Proxy.before(site.url);
+  await drain((await site.connect(proxy.url, 'files')).stream('a'));
+  const [fileKeys, fileQuery] = proxy.take().filter(({ method }) => method === 'POST');
   const { url } = await site.serve({ readTokens: ['reader'] });
   const document = await (await fetch(`${url}/openapi.json`)).json();
   const ajv = new Ajv2020({ strict: false, validateSchema: false });
@@ -50,6 +56,9 @@ it('states what every route answers, when it succeeds and when it refuses', asyn
     query: { body: query },
     getHint: { name: 'hinted' },
     getHintDeltas: { name: 'hinted', search: '?since=1&until=1' },
+    getCatalogue: { name: 'files' },
+    uploadFileKeys: { name: 'files', body: fileKeys!.body },
+    streamFile: { name: 'files', body: fileQuery!.body },
     writeRecords: { body: '[{"key": "a", "value": "b"}]' },
     putRecord: { body: 'text' },
   };

@@ -3,6 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import { createRequire } from 'node:module';
 import * as z from 'zod/mini';
 import type { ErrorCode } from '../../../protocol/errors.ts';
+import { catalogueSchema } from '../../../protocol/files/catalogue.ts';
 import { listSchema, manifestSchema } from '../../../protocol/manifest.ts';
 import { receiptSchema } from '../../../protocol/writes.ts';
 import { API_PATH } from '../api.ts';
@@ -88,6 +89,7 @@ function build(): object {
   const schemas = Object.entries({
     DatasetList: listSchema,
     Manifest: manifestSchema,
+    Catalogue: catalogueSchema,
     Change: changeSchema,
     Receipt: receiptSchema,
     Problem: problemSchema,

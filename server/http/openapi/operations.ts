@@ -42,6 +42,18 @@ const WRITE = {
   errors: ['INVALID_KEY', 'INVALID_VALUE', 'OUT_OF_MEMORY', 'STORE_FULL'],
 } satisfies Partial<Operation>;
 
+const UPLOAD = {
+  method: 'post',
+  access: 'read',
+  body: BINARY,
+  status: 201,
+  returns: {
+    description: 'The id that queries name the keys by.',
+    content: object({ keyId: { type: 'string', pattern: '^[0-9a-f]{32}$' } }),
+  },
+  errors: [...MESSAGE_ERRORS, 'NOT_FOUND', 'OUT_OF_MEMORY'],
+} satisfies Partial<Operation>;
+
 const CHANGES = { type: 'array', items: named('Change') };
 
 export const OPERATIONS: Operation[] = [
@@ -62,18 +74,10 @@ export const OPERATIONS: Operation[] = [
     returns: { description: 'All that a client needs to ask.', content: json(named('Manifest')) },
   },
   {
+    ...UPLOAD,
     id: 'uploadKeys',
-    method: 'post',
     path: `${DATASET}/keys`,
     summary: 'Upload evaluation keys, where the scheme has them',
-    access: 'read',
-    body: BINARY,
-    status: 201,
-    returns: {
-      description: 'The id that queries name the keys by.',
-      content: object({ keyId: { type: 'string', pattern: '^[0-9a-f]{32}$' } }),
-    },
-    errors: [...MESSAGE_ERRORS, 'NOT_FOUND', 'OUT_OF_MEMORY'],
   },
   {
     id: 'query',
@@ -144,6 +148,34 @@ export const OPERATIONS: Operation[] = [
     returns: { description: 'The encrypted reply.', content: BINARY },
     errors: [...MESSAGE_ERRORS, 'OUT_OF_MEMORY'],
   })),
+  {
+    id: 'getCatalogue',
+    method: 'get',
+    path: `${DATASET}/files`,
+    summary: 'List the files, where the kind is `files`',
+    access: 'read',
+    returns: { description: 'The files, by size class.', content: json(named('Catalogue')) },
+    errors: ['NOT_FOUND'],
+  },
+  {
+    ...UPLOAD,
+    id: 'uploadFileKeys',
+    path: `${DATASET}/files/keys`,
+    summary: 'Upload evaluation keys for one size class',
+  },
+  {
+    id: 'streamFile',
+    method: 'post',
+    path: `${DATASET}/files/stream`,
+    summary: 'Answer one encrypted query from each chunk of a size class',
+    access: 'read',
+    query: [
+      { name: 'from', description: 'The first chunk.', schema: { type: 'integer', minimum: 0 } },
+    ],
+    body: BINARY,
+    returns: { description: 'A frame for each chunk.', content: BINARY },
+    errors: [...MESSAGE_ERRORS, 'NOT_FOUND', 'KEYS_UNKNOWN', 'OUT_OF_MEMORY'],
+  },
   {
     ...WRITE,
     id: 'writeRecords',

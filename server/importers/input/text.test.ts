@@ -79,7 +79,8 @@ describe('encodings', () => {
   });
 });
 
-describe.each(KINDS)('unusable %s input', (kind) => {
+// `files` takes any file, and parses none.
+describe.each(KINDS.filter((kind) => kind !== 'files'))('unusable %s input', (kind) => {
   it('names the file and the cause', async () => {
     expect(await failure(kind, [join(folder, 'gone')])).toMatch(/^gone: there is no such file/);
     expect(await failure(kind, [folder])).toContain('this is a folder');

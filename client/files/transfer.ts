@@ -1,0 +1,114 @@
+/**
+ * One file of one import, from its first chunk to its last. Every chunk is fetched, decrypted and
+ * checked in the same way, whether it is the file's, padding or damaged. Only a count of whole
+ * frames, which is public, decides where a broken stream resumes.
+ */
+import { type Bytes, viewOf } from '../../protocol/bytes.ts';
+import { BlindfetchError, type ErrorCode, hasCode } from '../../protocol/errors.ts';
+import { chunkBytesOf, type ClassSpec, type FileInfo } from '../../protocol/files/catalogue.ts';
+import { FRAME_HEADER_BYTES, isSoundChunk } from '../../protocol/files/chunks.ts';
+import type { RowQuery } from '../core.ts';
+import { pause } from '../request.ts';
+import type { CallOptions, LookupCost } from '../types.ts';
+import type { ClassKeys } from './class-keys.ts';
+import { framesOf } from './frames.ts';
+import type { ChunkSink, FileTransport } from './types.ts';
+
+/** The pause before each try, for as long as no chunk comes: half a minute in all. */
+const PAUSES_MS = [0, 250, 500, 1000, 2000, 4000, 8000, 15_000];
+/** What a dropped connection, or a restart of the server behind a proxy, looks like. */
+const PASSING: ErrorCode[] = ['NETWORK', 'HTTP_ERROR', 'DATASET_UNAVAILABLE'];
+
+export interface Errand {
+  transport: FileTransport;
+  sink: ChunkSink;
+  call: CallOptions;
+  cost: LookupCost;
+}
+
+export class Transfer {
+  /** Undefined where the class has no such file. The first row is then fetched in its place. */
+  readonly file: FileInfo | undefined;
+  /** Whole frames so far. */
+  received = 0;
+  /** Secret until the last frame has come. */
+  corrupt = false;
+  private readonly spec: ClassSpec;
+  private readonly row: number;
+  private readonly keys: ClassKeys;
+  private readonly errand: Errand;
+  private query: RowQuery | undefined;
+
+  constructor(spec: ClassSpec, name: string, keys: ClassKeys, errand: Errand) {
+    // Through all the names, so that the time taken does not follow the file's place among them.
+    const row = spec.files.reduce((found, file, i) => (file.name === name ? i : found), -1);
+    this.file = spec.files[row];
+    this.row = Math.max(0, row);
+    this.spec = spec;
+    this.keys = keys;
+    this.errand = errand;
+  }
+
+  async run(): Promise<void> {
+    const { signal } = this.errand.call;
+    try {
+      for (let failures = 0; ; failures++) {
+        signal?.throwIfAborted();
+        const before = this.received;
+        try {
+          await this.receive();
+          return;
+        } catch (error) {
+          signal?.throwIfAborted();
+          if (this.received === this.spec.chunks) return;
+          if (this.received > before) failures = 0;
+          const pauseMs = PAUSES_MS[failures];
+          if (hasCode(error, 'KEYS_UNKNOWN')) this.forgetKeys();
+          else if (!PASSING.some((code) => hasCode(error, code))) throw error;
+          if (pauseMs === undefined) throw error;
+          await pause(pauseMs, signal);
+        }
+      }
+    } finally {
+      this.query?.state.fill(0);
+    }
+  }
+
+  private forgetKeys(): void {
+    this.keys.drop();
+    this.query?.state.fill(0);
+    this.query = undefined;
+  }
+
+  /** One request, for all the chunks that are left. */
+  private async receive(): Promise<void> {
+    const { transport, call, cost } = this.errand;
+    const { chunks } = this.spec;
+    await this.keys.ready(transport, call, cost);
+    const { message, state } = (this.query ??= await this.keys.query(this.row));
+    call.onProgress?.({ step: 'querying', fraction: this.received / chunks });
+    cost.sentBytes += message.length;
+    const pieces = transport.stream(message, this.received, call.signal);
+    const frameBytes = FRAME_HEADER_BYTES + this.keys.core.sizes.responseBytes;
+    for await (const frame of framesOf(pieces, frameBytes)) {
+      if (this.received === chunks) return;
+      call.signal?.throwIfAborted();
+      cost.receivedBytes += frame.length;
+      cost.serverMs += viewOf(frame).getUint32(0, true) / 1000;
+      await this.accept(this.keys.core.decode(state, frame.subarray(FRAME_HEADER_BYTES)));
+      call.onProgress?.({ step: 'querying', fraction: this.received / chunks });
+    }
+    if (this.received < chunks) {
+      throw new BlindfetchError('NETWORK', 'The stream ended before its last chunk.');
+    }
+  }
+
+  private async accept(row: Bytes): Promise<void> {
+    const chunk = this.received++;
+    const chunkBytes = chunkBytesOf(this.spec);
+    const sound = await isSoundChunk(row, { classId: this.spec.id, chunk, row: this.row });
+    this.corrupt ||= !sound;
+    const left = this.corrupt ? 0 : (this.file?.size ?? 0) - chunk * chunkBytes;
+    this.errand.sink.take(row.subarray(0, chunkBytes), Math.max(0, Math.min(left, chunkBytes)));
+  }
+}

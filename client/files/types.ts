@@ -1,0 +1,20 @@
+import type { Bytes } from '../../protocol/bytes.ts';
+
+/** The server's side of one dataset's files. Failures are BlindfetchErrors. */
+export interface FileTransport {
+  catalogue(signal?: AbortSignal): Promise<unknown>;
+  uploadKeys(message: Bytes, signal?: AbortSignal): Promise<void>;
+  /** The frames from chunk `from` on, in pieces of any size. It may end early. */
+  stream(query: Bytes, from: number, signal?: AbortSignal): AsyncIterable<Uint8Array>;
+}
+
+/** Where a download goes. Nothing waits for it, so it cannot slow the network down. */
+export interface ChunkSink {
+  /**
+   * Gets every chunk, padding too, so that it can do the same work for each. Only the first
+   * `length` bytes are the file's. After a damaged chunk, none are.
+   */
+  take(chunk: Bytes, length: number): void;
+  /** Forgets the chunks so far. With this, a download that an import cuts off starts again. */
+  restart?(): void;
+}

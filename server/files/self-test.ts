@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { Downloader } from '../../client/files/downloader.ts';
+import type { FileTransport } from '../../client/files/types.ts';
+import { loadModule } from '../../client/load-node.ts';
+import { BlindfetchError } from '../../protocol/errors.ts';
+import { Engine } from '../engine/engine.ts';
+import { KeyCache } from '../engine/key-cache.ts';
+import { begin, type OnStep } from '../import/steps.ts';
+import type { Store } from '../store/store.ts';
+import { LiveFiles } from './live-files.ts';
+
+function directTransport(files: LiveFiles): FileTransport {
+  return {
+    catalogue: () => Promise.resolve(files.catalogue),
+    async uploadKeys(message) {
+      await files.uploadKeys(message);
+    },
+    async *stream(query, from) {
+      const stream = await files.open(query, from);
+      try {
+        yield* stream.frames;
+      } finally {
+        stream.release();
+      }
+    },
+  };
+}
+
+/** Prepares every table, and streams each class's longest file through the WASM client. */
+export async function selfTestFiles(store: Store, onStep?: OnStep): Promise<void> {
+  const preparing = begin('Preparing', onStep);
+  const live = await LiveFiles.prepare(store, new Engine(), new KeyCache(), preparing);
+  const downloader = new Downloader(loadModule(), directTransport(live));
+  try {
+    for (const { files } of live.catalogue.classes) {
+      const [longest] = files.toSorted((a, b) => b.size - a.size);
+      if (!longest) continue;
+      const hash = createHash('sha256');
+      const testing = begin('Testing', onStep);
+      await downloader.download(
+        longest.name,
+        {
+          take: (chunk, length) => hash.update(chunk.subarray(0, length)),
+        },
+        {
+          onProgress({ step, fraction }) {
+            if (step === 'querying') testing(fraction);
+          },
+        },
+      );
+      if (hash.digest('hex') === longest.sha256) continue;
+      throw new BlindfetchError(
+        'IMPORT_FAILED',
+        `The self-test got wrong bytes for ${JSON.stringify(longest.name)}. This is a fault in Blindfetch.`,
+      );
+    }
+  } finally {
+    await downloader.close();
+    live.retire();
+  }
+}
