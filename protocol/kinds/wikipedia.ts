@@ -11,7 +11,7 @@ const PAGE_URL = /^(?:https?:\/\/[^/\s]+|(?:[a-z-]+\.)*wikipedia\.org)(\/[^#]*)/
 const GEORGIAN = /\p{Script=Georgian}/u;
 
 /** Decodes each run of escapes that is UTF-8, and leaves a bare `%` as it is. */
-function percentDecode(text: string): string {
+export function percentDecode(text: string): string {
   return text.replace(/(?:%[0-9a-f]{2})+/gi, (run) => {
     try {
       return decodeURIComponent(run);

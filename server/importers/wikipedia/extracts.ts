@@ -3,6 +3,8 @@ import { fault, place } from '../input/faults.ts';
 import { JsonReader } from '../input/json.ts';
 import { MAX_RECORD_CHARS, tooLong } from '../input/limits.ts';
 import { readLines, type TextFile } from '../input/text.ts';
+import { Links } from './links.ts';
+import { withoutMarks } from './marks.ts';
 import type { Page } from './pages.ts';
 import { joinBlocks } from './plain-text.ts';
 
@@ -14,7 +16,8 @@ function article(escapedTitle: string, body: readonly string[], where: string): 
   const blocks = lines.map((line) =>
     line.replace(/^Section::::(.*?)\.?$/, '== $1 ==').replace(/^BULLET::::-? ?/, '* '),
   );
-  return { title, text: joinBlocks(blocks), where };
+  const links = new Links();
+  return { title, ...links.extract(links.markAnchors(withoutMarks(joinBlocks(blocks)))), where };
 }
 
 /** `<doc … title="…">`, the text, `</doc>`. It is not XML: neither part is reliably escaped. */

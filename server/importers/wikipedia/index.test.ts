@@ -1,6 +1,8 @@
+import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import type { WikipediaValue } from '../../../protocol/kinds/types.ts';
-import { failure, run, save } from '../test/run.ts';
+import { failure, run, save, SEEDED } from '../test/run.ts';
+import { readableText } from './wikitext.ts';
 
 vi.mock('wtf_wikipedia', async (original) => {
   const wtf = (await original<{ default: (text: string) => unknown }>()).default;
@@ -21,9 +23,20 @@ const dump = (pages: string[], rule = 'first-letter'): string =>
   <case>${rule}</case><namespaces><namespace key="0"/><namespace key="1">Talk</namespace>
   <namespace key="14">Sorte</namespace></namespaces></siteinfo>\n${pages.join('')}</mediawiki>`;
 
-async function textOf(wikitext: string): Promise<string> {
+async function articleOf(wikitext: string): Promise<WikipediaValue> {
   const { values } = await run('wikipedia', [save(dump([page('T', revision(wikitext))]))]);
-  return (values.get('T') as WikipediaValue).text;
+  return values.get('T') as WikipediaValue;
+}
+
+const textOf = async (wikitext: string): Promise<string> => (await articleOf(wikitext)).text;
+
+/** Each link's label, and then what it states of its target. */
+function linksOf({ text, links = [] }: WikipediaValue) {
+  let end = 0;
+  return links.map(([gap, length, ...target]) => [
+    text.slice(end + gap, (end += gap + length)),
+    ...target,
+  ]);
 }
 
 describe('MediaWiki XML', () => {
@@ -73,11 +86,89 @@ describe('MediaWiki XML', () => {
       'Tea is a brew.',
       '== Kinds ==',
       'There are two:',
-      '* Green\n* Black, x^{2}',
+      '* Green\n*# Black, x^{2}',
       'Both cost €1.',
       '=== Prices ===',
-      '* Kind · Price\n* Green · 1\n* Black · 2',
+      '| Kind | Price |\n| --- | --- |\n| Green | 1 |\n| Black | 2 |',
     ]);
+  });
+
+  it('keeps the links to articles, wherever they stand', async () => {
+    const article = await articleOf(
+      [
+        "𝔸 &amp; [[tea]]s, [[green_tea|''green'' tea]], [[Cup]], [[AC/DC#Early_years|a band]],",
+        '[[#Use|below]], [[Star Trek: Voyager]], [[C&#35;]] and [[100%]].<ref>[[Hidden]]</ref>',
+        '[[wikt:tea|Word]] [[Talk:Tea|chat]] [[File:Cup.jpg|thumb|A [[saucer]]]] [[fr:Thé]]',
+        '== [[Use]] ==\n* [[Milk]]\n{|\n| [[Sugar|sweet]] || <nowiki>[[Salt]]</nowiki>\n|}',
+      ].join('\n'),
+    );
+    expect(linksOf(article)).toEqual([
+      ['teas', 'tea'],
+      ['green tea'],
+      ['Cup'],
+      ['a band', 'AC/DC', 'Early years'],
+      ['below', '', 'Use'],
+      ['Star Trek: Voyager'],
+      ['C#'],
+      ['100%'],
+      ['Milk'],
+      ['sweet', 'Sugar'],
+    ]);
+    expect(article.text).toContain('== Use ==\n\n* Milk\n\n| sweet | [[Salt]] |');
+  });
+
+  it('keeps a table in its place, with its spans laid out', async () => {
+    const wikitext = `Before.
+{| class="wikitable"
+|+ style="x" | Harvests
+! rowspan=2 | Farm !! colspan="2" | Tons !! Photo
+|-
+! Spring !! Autumn !!
+|-
+| rowspan="2" | Hill<ref>{{cite web
+|title=a || b}}</ref> || 1 || {{nowrap|2 or 3}} || [[File:Hill.jpg|20px]]
+|-
+| 4
+|
+* five
+* six
+|}
+After.`;
+    expect((await textOf(wikitext)).split('\n')).toEqual([
+      ...['Before.', '', 'Harvests', ''],
+      '| Farm | Tons |  | Photo |',
+      '|  | Spring | Autumn |  |',
+      '| --- | --- | --- | --- |',
+      '| Hill | 1 | 2 or 3 |  |',
+      '| Hill | 4 | five; six |  |',
+      ...['', 'After.'],
+    ]);
+  });
+
+  it('leaves no mark in the text, and no link outside it, whatever the markup', () => {
+    const pieces = ['[[', ']]', '[[a]]', '[[b|c]]', '|', '||', '{{', '}}', '\n', '\n{|\n', '\n|}'];
+    const more = [
+      '\n|-\n',
+      '\n!',
+      '\n* ',
+      '\n== ',
+      ' ==\n',
+      '<ref>',
+      '</ref>',
+      'word ',
+      '#',
+      '\ufdd5',
+    ];
+    const site = { namespaces: new Map() };
+    const sink = { count: () => undefined } as never;
+    fc.assert(
+      fc.property(fc.array(fc.constantFrom(...pieces, ...more), { size: 'medium' }), (parts) => {
+        const body = readableText(parts.join(''), site, sink);
+        expect(body.text).not.toMatch(/[\ufdd0-\ufdef]/);
+        for (const [label] of linksOf({ title: '', ...body })) expect(label).toMatch(/^.+$/);
+      }),
+      SEEDED,
+    );
   });
 
   it('keeps the markup of a page that the library fails on', async () => {
@@ -105,6 +196,18 @@ describe('WikiExtractor output', () => {
       '"A" & B': { title: '"A" & B', text: 'One.\n\nTwo < 3.' },
       IPod: { title: 'iPod', text: '== Use ==\n\n* a\n* b' },
       C: { title: 'C', text: 'c' },
+    });
+  });
+
+  it('reads the anchors of --links, and leaves other markup as text', async () => {
+    const text =
+      '&lt;a href="green%20tea%23Use"&gt;Tea&lt;/a&gt; <a href="https%3A//x.example">site</a> ' +
+      '<a href="javascript:x">y</a>';
+    const { values } = await run('wikipedia', [save(JSON.stringify({ title: 'T', text }))]);
+    expect(values.get('T')).toEqual({
+      title: 'T',
+      text: 'Tea site <a href="javascript:x">y</a>',
+      links: [[0, 3, 'green tea', 'Use']],
     });
   });
 

@@ -59,7 +59,11 @@ class Wiki {
     if (titleInUrl(title) !== undefined) {
       reason = 'pages titled with the URL of another';
     } else if ('text' in page) {
-      const value: WikipediaValue = { title, text: page.text };
+      const value: WikipediaValue = {
+        title,
+        text: page.text,
+        ...(page.links && { links: page.links }),
+      };
       return { key, value, where };
     } else {
       const name = page.target.replace(/#.*/s, '');
@@ -101,7 +105,7 @@ class Wiki {
       if (!isArticle(page, site)) this.#sink.count('pages outside articles');
       else if (target !== undefined) yield { title, target, where };
       else if (revision?.text === undefined) this.#sink.count('pages without text');
-      else yield { title, text: readableText(revision.text, site, this.#sink), where };
+      else yield { title, ...readableText(revision.text, site, this.#sink), where };
     }
     if (site.name) {
       this.#source.name ??= site.database ? `${site.name} (${site.database})` : site.name;

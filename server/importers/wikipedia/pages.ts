@@ -1,3 +1,5 @@
+import type { WikipediaValue } from '../../../protocol/kinds/types.ts';
+
 /** What a dump's `<siteinfo>` says. */
 export interface Site {
   name?: string;
@@ -10,4 +12,6 @@ export interface Site {
 }
 
 /** An article or a redirect, with titles as the file spells them. */
-export type Page = { title: string; where: string } & ({ text: string } | { target: string });
+export type Page = { title: string; where: string } & (
+  Omit<WikipediaValue, 'title'> | { target: string }
+);

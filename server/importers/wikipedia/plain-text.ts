@@ -17,7 +17,7 @@ export function withoutEmptySections(lines: readonly string[]): string[] {
 
 /** Joins paragraphs, headings and items. A blank line parts all but the items of one list. */
 export function joinBlocks(lines: readonly string[]): string {
-  const isItem = (line: string | undefined): boolean => line?.startsWith('* ') ?? false;
+  const isItem = (line: string | undefined): boolean => /^[*#]+ /.test(line ?? '');
   return lines
     .map((line, i) => (i === 0 ? '' : isItem(line) && isItem(lines[i - 1]) ? '\n' : '\n\n') + line)
     .join('');

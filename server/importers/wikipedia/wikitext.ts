@@ -1,24 +1,36 @@
 import { decodeHTMLStrict } from 'entities';
 import wtf from 'wtf_wikipedia';
 import type { ImportSink } from '../types.ts';
+import { type Body, Links, withoutLinks } from './links.ts';
+import {
+  BREAK,
+  BULLET,
+  CELL,
+  HEAD,
+  ITEM,
+  LITERAL,
+  NUMBER,
+  ROW,
+  TABLE,
+  withoutMarks,
+} from './marks.ts';
 import type { Site } from './pages.ts';
 import { joinBlocks, withoutEmptySections } from './plain-text.ts';
+import { markTables, tableLines } from './tables.ts';
 
-// The library moves lists to the end of their paragraph, and drops formulas and code. These
-// noncharacters, which wikitext never holds, carry such parts through it in place.
-const ITEM = '\ufdd0';
-const BREAK = '\ufdd1';
-const LITERAL = '\ufdd2';
-const LIST_MARKS = new RegExp(`[${ITEM}${BREAK}]`, 'g');
+const LINE_START = new RegExp(`${BREAK}|(?=[${ITEM}${TABLE}${HEAD}${ROW}])`);
+const LEVELS = new RegExp(`^${ITEM}([${BULLET}${NUMBER}]*)`);
+const STRUCTURE = new RegExp(
+  `[${ITEM}${BULLET}${NUMBER}${BREAK}${TABLE}${HEAD}${ROW}${CELL}]`,
+  'g',
+);
 const LITERAL_MARK = new RegExp(`${LITERAL}(\\d+)${LITERAL}`, 'g');
 
 const VERBATIM =
   /<(nowiki|math|chem|code|pre|source|syntaxhighlight)(?:\s[^<>]*)?(?<!\/)>(.*?)<\/\1\s*>/gis;
+const LINK_IN_CODE = /\[\[(?:[^[\]|]*\|)?([^[\]]+)\]\]/g;
 const HTML_TAG =
   /<\/?(?:abbr|b|big|blockquote|br|center|cite|d[dlt]|div|em|font|gallery|h\d|hr|i|(?:no|only)include|includeonly|li|nowiki|[ou]l|p|poem|ref|references|s|section|small|span|strike|strong|su[bp]|t[dhrt]|table|u|var)\b[^<>]*>/gi;
-
-/** The library removes images from paragraphs, but leaves their file names in tables. */
-const PLAIN_IMAGE = /\[\[(?:File|Image):[^[\]]*\]\]/gi;
 
 const FILE_NAMESPACE = '6';
 const CATEGORY_NAMESPACE = '14';
@@ -38,13 +50,15 @@ function withEnglishPrefixes(wikitext: string, site: Site): string {
 function markLists(wikitext: string): string {
   return wikitext.replace(/^([*#:;]+)[ \t]*(.*)/gm, (_, marker: string, rest: string) => {
     if (rest.startsWith('{|')) return rest;
-    return `${/[*#]/.test(marker) ? ITEM : BREAK} ${rest} ${BREAK}`;
+    const levels = marker.replace(/[:;]/g, '').replaceAll('*', BULLET).replaceAll('#', NUMBER);
+    return `${levels ? ITEM + levels : BREAK} ${rest} ${BREAK}`;
   });
 }
 
 /** Removes leftover markup, and the empty brackets and stray spaces where templates stood. */
 function tidy(line: string): string {
   return line
+    .replace(STRUCTURE, '')
     .replace(HTML_TAG, ' ')
     .replace(/__[A-Z]+__|'{2,}|\{\{[^{}]*\}\}|\{\|.*/g, '')
     .replace(/\s+/g, ' ')
@@ -54,59 +68,67 @@ function tidy(line: string): string {
     .trim();
 }
 
-function splitParagraph(paragraph: string): string[] {
-  return paragraph
-    .replaceAll(ITEM, BREAK + ITEM)
-    .split(BREAK)
-    .flatMap((part) => {
-      const line = tidy(part.replace(ITEM, ''));
-      if (!/[\p{L}\p{N}\p{So}]/u.test(line)) return [];
-      return part.startsWith(ITEM) ? `* ${line}` : line;
-    });
+function proseLine(part: string): string {
+  const line = tidy(part);
+  if (!/[\p{L}\p{N}\p{So}]/u.test(withoutLinks(line))) return '';
+  const levels = LEVELS.exec(part)?.[1]?.replaceAll(BULLET, '*').replaceAll(NUMBER, '#');
+  return levels ? `${levels} ${line}` : line;
 }
 
-/** A table as a list: its header, where it has one, and then an item for each row. */
-function tableItems(table: { keyValue(): Record<string, string>[] }): string[] {
-  const rows = table.keyValue();
-  const header = Object.keys(rows[0] ?? {}).filter((name) => !/^col\d+$/.test(name));
-  const cellText = (cell: string): string => tidy(cell.replace(LIST_MARKS, ' '));
-  return [header, ...rows.map((row) => Object.values(row))]
-    .map((cells) => cells.map(cellText).filter((cell) => cell !== ''))
-    .filter((cells) => cells.length > 0)
-    .map((cells) => `* ${cells.join(' · ')}`);
+/** A template may have written a cell's attributes. */
+const cellText = (cell: string): string => tidy(cell.replace(/^.*\b\w+=".*?"\s*\|/s, ''));
+
+/** A section's paragraphs, items and tables. */
+function blocksOf(paragraphs: string[]): string[] {
+  const blocks: (string | Parameters<typeof tableLines>[0])[] = [];
+  for (const part of paragraphs.flatMap((paragraph) => paragraph.split(LINE_START))) {
+    const last = blocks.at(-1);
+    if (part.startsWith(TABLE)) blocks.push([]);
+    else if (part.startsWith(HEAD) || part.startsWith(ROW)) {
+      const row = { head: part.startsWith(HEAD), cells: part.split(CELL).map(cellText) };
+      if (Array.isArray(last)) last.push(row);
+      else blocks.push([row]);
+    } else {
+      const line = proseLine(part);
+      if (line) blocks.push(line);
+    }
+  }
+  return blocks.map((block) => (Array.isArray(block) ? tableLines(block) : block)).filter(Boolean);
 }
 
-function render(wikitext: string, site: Site): string {
+function render(wikitext: string, site: Site): Body {
   const literals: string[] = [];
-  const prepared = wikitext
+  const links = new Links();
+  const prepared = withoutMarks(wikitext)
     .replace(/<!--.*?(?:-->|$)/gs, '')
-    .replace(VERBATIM, (_, _tag, content: string) => {
-      const index = literals.push(content.replace(/\s+/g, ' ').trim()) - 1;
+    .replace(VERBATIM, (_, tag: string, content: string) => {
+      const shown = tag === 'code' ? content.replace(LINK_IN_CODE, '$1') : content;
+      const index = literals.push(shown.replace(/\s+/g, ' ').trim()) - 1;
       return LITERAL + String(index) + LITERAL;
     });
-  const document = wtf(markLists(withEnglishPrefixes(prepared, site).replace(PLAIN_IMAGE, '')));
+  const linked = links.markWikitext(withEnglishPrefixes(prepared, site), site);
+  const document = wtf(markLists(markTables(linked)));
 
   const lines = document.sections().flatMap((section) => {
-    const title = tidy(section.title());
+    const title = tidy(withoutLinks(section.title()));
     const bar = '='.repeat(Math.min(section.depth() + 2, 6));
     const paragraphs = section.paragraphs() as { text(): string }[];
-    const tables = section.tables() as Parameters<typeof tableItems>[0][];
-    const body = [
-      ...paragraphs.flatMap((paragraph) => splitParagraph(paragraph.text())),
-      ...tables.flatMap(tableItems),
-    ];
+    const body = blocksOf(paragraphs.map((paragraph) => paragraph.text()));
     return title === '' ? body : [`${bar} ${title} ${bar}`, ...body];
   });
-  const text = joinBlocks(withoutEmptySections(lines));
-  return decodeHTMLStrict(text.replace(LITERAL_MARK, (_, i: string) => literals[Number(i)] ?? ''));
+  const text = joinBlocks(withoutEmptySections(lines)).replace(
+    LITERAL_MARK,
+    (_, i: string) => literals[Number(i)] ?? '',
+  );
+  return links.extract(decodeHTMLStrict(text), site.case !== 'case-sensitive');
 }
 
-/** Wikitext as plain text. A page that defeats the library keeps its markup. */
-export function readableText(wikitext: string, site: Site, sink: ImportSink): string {
+/** Wikitext as plain text and links. A page that defeats the library keeps its markup. */
+export function readableText(wikitext: string, site: Site, sink: ImportSink): Body {
   try {
     return render(wikitext, site);
   } catch {
     sink.count('articles kept as wikitext');
-    return wikitext;
+    return { text: wikitext };
   }
 }
