@@ -1,29 +1,23 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
+import { findChromium } from './e2e/support/browsers.ts';
 
-/** Undefined leaves the choice to Playwright, which then needs its own download. */
-function findChromium(): string | undefined {
-  if (process.env.CHROMIUM) return process.env.CHROMIUM;
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  return ['chromium', 'chromium-browser', 'google-chrome']
-    .flatMap((name) => folders.map((folder) => join(folder, name)))
-    .find((path) => existsSync(path));
-}
+/** `npm run demo` records the journeys, at a pace that a viewer can follow. */
+const DEMO = Boolean(process.env.VIDEOS);
 
 export default defineConfig({
   testDir: 'e2e',
-  testMatch: '*.spec.ts',
+  testMatch: DEMO ? ['*.spec.ts', '*.demo.ts'] : '*.spec.ts',
   globalSetup: './e2e/support/run-folder.ts',
   workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
-  timeout: 60_000,
+  timeout: DEMO ? 300_000 : 120_000,
   expect: { timeout: 15_000 },
   use: {
     screenshot: 'only-on-failure',
     launchOptions: {
       executablePath: findChromium(),
+      slowMo: DEMO ? 250 : 0,
       args: [
         '--disable-background-networking',
         '--disable-component-update',

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { connect } from '../client/index.ts';
 import { named } from './support/datasets.ts';
-import { bareReply } from './support/proxy.ts';
+import { bareReply, type Reply } from './support/proxy.ts';
 import { startServer } from './support/server.ts';
 import { expect, test } from './support/test.ts';
 
@@ -20,43 +20,57 @@ function reseal(message: Buffer): Buffer {
   return Buffer.concat([content, checksum]);
 }
 
-const DAMAGE: [name: string, damage: (reply: Buffer) => Buffer, cause: string][] = [
-  ['scrambled', scramble, 'damaged on the way'],
-  ['truncated', (reply) => reply.subarray(0, -1), 'but needs'],
-  ['forged', (reply) => reseal(scramble(reply)), 'a row does not match'],
+const DAMAGE: [damage: (reply: Buffer) => Buffer, cause: string][] = [
+  [scramble, 'damaged on the way'],
+  [(reply) => reply.subarray(0, -1), 'but needs'],
+  [(reply) => reseal(scramble(reply)), 'a row does not match'],
 ];
 
-for (const [name, damage, cause] of DAMAGE) {
-  test(`a ${name} reply is corrupt, and sets off no request`, async ({ visitor, wire }) => {
+test('a damaged reply is corrupt, and sets off no request', async ({ visitor, wire }) => {
+  await visitor.open('notes');
+  for (const [damage, cause] of DAMAGE) {
     wire.tamper = (path, reply) =>
       path.endsWith('/query') ? bareReply(200, damage(reply.body)) : reply;
-    await visitor.open('notes');
     await visitor.lookUp('greeting');
-    await visitor.sees('The reply is corrupt');
     await expect(visitor.alert).toContainText(cause);
+    await visitor.sees('The reply is corrupt');
     await expect(visitor.alert.getByRole('button')).toHaveCount(0);
     await visitor.linger();
     expect(wire.exchanges.at(-1)?.path).toMatch(/\/query$/);
+  }
+  wire.tamper = (_path, reply) => reply;
+  await visitor.lookUp('greeting');
+  await expect(visitor.result).toContainText('Good morning');
+  expect(wire.posts).toEqual(['keys 201', ...Array(4).fill('query 200')]);
+});
 
-    wire.tamper = (_path, reply) => reply;
-    await visitor.lookUp('greeting');
-    await expect(visitor.result).toContainText('Good morning');
-    expect(wire.posts).toEqual(['keys 201', 'query 200', 'query 200']);
-  });
-}
-
-test('each wait shows its step', async ({ visitor, wire }) => {
+test('each wait shows its step, and can be cancelled or superseded', async ({ visitor, wire }) => {
+  const { page, result } = visitor;
+  const press = (name: string) => page.getByRole('button', { name }).click();
+  const bar = (name: RegExp) => result.getByRole('progressbar', { name });
+  const releaseList = wire.hold('/datasets');
   const releaseKeys = wire.hold('/keys');
   const releaseQuery = wire.hold('/query');
-  await visitor.open('notes');
-  await visitor.lookUp('greeting');
-  const upload = visitor.result.getByRole('progressbar', { name: /uploading/ });
-  await expect(upload).toHaveAttribute('value', '1');
+  await visitor.open('notes?key=greeting');
+  await press('Cancel');
+  releaseList();
+  await press('Try again');
+
+  await expect(bar(/uploading/)).toHaveAttribute('value', '1');
+  await press('Cancel');
+  await expect(result).toContainText('Cancelled');
   releaseKeys();
-  await expect(visitor.result.getByRole('progressbar', { name: /Looking it up/ })).toBeVisible();
+  await visitor.linger();
+  expect(wire.posts).toHaveLength(1);
+
+  await press('Try again');
+  await expect(bar(/Looking it up/)).toBeVisible();
+  await expect.poll(() => wire.posts).toHaveLength(3);
+  await visitor.lookUp('blank');
+  await expect.poll(() => wire.posts).toHaveLength(4);
   releaseQuery();
-  await visitor.sees('greeting');
-  await expect(visitor.result.getByRole('progressbar')).toHaveCount(0);
+  await visitor.sees('blank');
+  await expect(result.getByRole('progressbar')).toHaveCount(0);
 });
 
 test('a browser that cannot compile the module is told so at once', async ({ visitor, wire }) => {
@@ -96,25 +110,39 @@ test.describe('where requests fail', () => {
     }
   });
 
-  for (const [step, path] of [
-    ['listing datasets', /\/datasets$/],
-    ['loading the worker', /\/worker[^/]*\.js$/],
-    ['uploading keys', /\/keys$/],
-    ['querying', /\/query$/],
-  ] as const) {
-    test(`a server that is down while ${step} can be tried again`, async ({ visitor, wire }) => {
-      wire.tamper = (asked, reply) => (path.test(asked) ? undefined : reply);
-      await visitor.open('notes?key=greeting');
-      await expect(visitor.alert).toContainText('The server cannot be reached');
-      wire.tamper = (_path, reply) => reply;
-      await visitor.alert.getByRole('button', { name: 'Try again' }).click();
-      await expect(visitor.result).toContainText('Good morning');
-    });
-  }
+  test('each failure is named, and one with a public cause can be tried again', async ({
+    visitor,
+    wire,
+  }) => {
+    const { page, alert } = visitor;
+    const retry = () => alert.getByRole('button', { name: 'Try again' }).click();
+    const spoil = (path: RegExp, reply?: Reply): void => {
+      wire.tamper = (asked, real) => (path.test(asked) ? reply : real);
+    };
+    const steps = [/\/datasets$/, /\/worker[^/]*\.js$/, /\/keys$/, /\/query$/];
+    for (const [i, path] of steps.entries()) {
+      spoil(path);
+      await (i === 0 ? visitor.open('notes?key=greeting') : retry());
+      await expect.poll(() => wire.exchanges.some((each) => path.test(each.path))).toBe(true);
+      await expect(alert).toContainText('The server cannot be reached');
+    }
 
-  test('a proxy that refuses the upload is named', async ({ visitor, wire }) => {
-    wire.tamper = (path, reply) => (path.endsWith('/keys') ? bareReply(413) : reply);
-    await visitor.open('notes?key=greeting');
-    await expect(visitor.alert).toContainText(/proxy .* refused an upload of [\d.]+ [KM]iB/);
+    const problem = JSON.stringify({ code: 'OVERLOADED', detail: 'The queue is full.' });
+    spoil(/\/query$/, bareReply(503, Buffer.from(problem)));
+    await retry();
+    await expect(alert).toContainText('The server is busy');
+
+    spoil(/\/query$/);
+    await page.context().setOffline(true);
+    await retry();
+    await expect(alert).toContainText('You are offline');
+    await visitor.inspect('offline');
+
+    await page.context().setOffline(false);
+    spoil(/\/keys$/, bareReply(413));
+    await retry();
+    await expect(visitor.result).toContainText('Good morning');
+    await page.reload();
+    await expect(alert).toContainText(/proxy .* refused an upload of [\d.]+ [KM]iB/);
   });
 });

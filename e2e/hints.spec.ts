@@ -29,7 +29,7 @@ test('a hint is kept across a reload, and replaced when it is damaged', async ({
     await page.reload();
     await expect(result).toContainText('Good morning');
   };
-  await visitor.open('hinted');
+  await visitor.open('notes-simple');
   await expect(page.getByRole('complementary', { name: 'Set-up' })).toContainText(
     /hint of [\d.]+ [KM]iB/,
   );
@@ -40,10 +40,10 @@ test('a hint is kept across a reload, and replaced when it is damaged', async ({
   await expect(result.getByRole('progressbar', { name: /downloading the hint/ })).toBeVisible();
   release();
   await expect(result).toContainText('Good morning');
-  await expect(page.getByRole('main')).toContainText(/Hint download[\d.]+ [KM]iB in/);
+  await expect(visitor.saw).toContainText(/Hint download[\d.]+ [KM]iB in/);
 
   await reload();
-  await expect(page.getByRole('main')).not.toContainText('Hint download');
+  await expect(visitor.saw).not.toContainText('Hint download');
   expect(downloads(wire)).toBe(1);
 
   await page.evaluate(damageHint);
@@ -56,7 +56,7 @@ test('a hint is kept across a reload, and replaced when it is damaged', async ({
 
 test('a full store costs a download, and not the lookup', async ({ visitor, wire }) => {
   const { page } = visitor;
-  await visitor.open('hinted');
+  await visitor.open('notes-simple');
   const devtools = await page.context().newCDPSession(page);
   await devtools.send('Storage.overrideQuotaForOrigin', {
     origin: new URL(wire.url).origin,

@@ -15,33 +15,32 @@ async function signIn(page: Page, token: string): Promise<void> {
 
 test.use({ requestsFail: true });
 
-test('a read-only server says so, and how to get a token', async ({ visitor }) => {
-  await visitor.open();
-  await visitor.page.getByRole('link', { name: 'Operator’s page' }).click();
-  await signIn(visitor.page, TOKEN);
-  await expect(visitor.alert).toContainText('This server is read-only');
-  await expect(visitor.page.getByRole('main')).toContainText('export BLINDFETCH_ADMIN_TOKEN=');
-});
-
 test('an operator edits and deletes a record, and a lookup follows', async ({ visitor, wire }) => {
   const { page, result, alert } = visitor;
   const value = page.getByLabel('Value');
-  const server = await startServer(named('dns', 'parts'), { token: TOKEN });
+  const server = await startServer(named('notes', 'parts'), { token: TOKEN });
   try {
-    wire.target = server.url;
     await page.goto(`${wire.url}#/operator`);
+    await signIn(page, TOKEN);
+    await expect(alert).toContainText('This server is read-only');
+    await expect(page.getByRole('main')).toContainText('export BLINDFETCH_ADMIN_TOKEN=');
+
+    wire.target = server.url;
+    await page.reload();
     await signIn(page, 'a-guess');
     await expect(alert).toContainText('That token is wrong');
     await signIn(page, TOKEN);
 
-    await page.getByLabel('Domain name').fill('fresh.example.org');
-    await value.fill('[{ "type": "A"');
+    await page.getByLabel('Key', { exact: true }).fill('fresh');
+    await page.getByLabel('Read it as JSON').check();
+    await value.fill('{ "mood": ');
     await button(page, 'Save').click();
     await expect(alert).toContainText('Nothing was changed');
-    await value.fill('[{ "type": "A", "data": "192.0.2.99" }]');
+    await value.fill('{ "mood": "bright" }');
     await button(page, 'Save').click();
     await expect(page.getByText('Added in epoch 2')).toBeVisible();
-    await expect(result).toContainText('192.0.2.99');
+    await expect(result).toContainText('bright');
+    await visitor.inspect('operator');
 
     await page.getByLabel('Dataset').selectOption('parts');
     await page.getByLabel('Key', { exact: true }).fill('B-12');

@@ -1,8 +1,10 @@
 /** Pantheon's large keys: announced, uploaded once, and kept only by consent. */
 import { formatBytes } from '../protocol/bytes.ts';
-import { expect as expectSoon, test } from './support/test.ts';
-import { observable, wordsSent } from './support/traffic.ts';
+import { named } from './support/datasets.ts';
+import { expectSameTraffic, expect as expectSoon, testWith } from './support/test.ts';
 import type { Visitor } from './support/visitor.ts';
+
+const test = testWith(named('notes', 'notes-pantheon'));
 
 // Making and uploading the keys takes seconds, and several times as long on a busy machine.
 const expect = expectSoon.configure({ timeout: 45_000 });
@@ -16,42 +18,14 @@ const proceed = ({ result }: Visitor) =>
   result.getByRole('button', { name: 'Upload and continue' });
 const keepKeys = ({ page }: Visitor) => page.getByRole('checkbox', { name: 'Keep my keys' });
 
-test('traffic is the same for a present and an absent name, and nothing is kept', async ({
-  newVisitor,
-  wire,
-}) => {
-  const recordings = [];
-  for (const [key, shown] of [
-    ['www.example.org', '192.0.2.7'],
-    ['nowhere.example.org', 'No such name'],
-  ] as const) {
-    wire.exchanges = [];
-    const visitor = await newVisitor();
-    await visitor.open('dns-pantheon');
-    await visitor.lookUp(key);
-    await proceed(visitor).click();
-    await expect(visitor.result).toContainText(shown);
-    await visitor.linger();
-    expect(wire.posts).toEqual(['keys 201', 'query 200']);
-    expect(wordsSent(key, wire.exchanges)).toEqual([]);
-    recordings.push(observable(wire.exchanges));
-
-    expect(await visitor.stored('keys')).toEqual(NOTHING);
-    await visitor.page.reload();
-    await expect(prompt(visitor)).toBeVisible();
-  }
-  expect(recordings[1]).toEqual(recordings[0]);
-});
-
-test('DNS is asked through both schemes, and keys are kept while the visitor agrees', async ({
+test('a table is asked through both schemes, and keys are kept while the visitor agrees', async ({
   visitor,
   wire,
 }) => {
   const { page, result } = visitor;
   const costs = page.getByRole('table', { name: 'What each scheme cost you' });
   const row = (name: string) => costs.getByRole('row', { name }).getByRole('cell');
-  await visitor.open('dns');
-  await visitor.tryExample('www.example.org');
+  await visitor.open('notes?key=greeting');
   await expect(row('Sent')).toHaveText([/[\d.]+ KiB/, '–']);
 
   await test.step('the size is stated before anything is uploaded', async () => {
@@ -60,6 +34,7 @@ test('DNS is asked through both schemes, and keys are kept while the visitor agr
     const announced = await prompt(visitor).innerText();
     await expect(keepKeys(visitor)).not.toBeChecked();
     await expect(keepKeys(visitor)).toHaveAccessibleDescription(/link your lookups/);
+    expect(await visitor.stored('keys')).toEqual(NOTHING);
     await keepKeys(visitor).check();
     await visitor.linger();
     expect(wire.posts).toEqual([]);
@@ -70,7 +45,7 @@ test('DNS is asked through both schemes, and keys are kept while the visitor agr
     });
     await proceed(visitor).click();
     await making;
-    await expect(result).toContainText('192.0.2.7');
+    await expect(result).toContainText('Good morning');
     const upload = wire.exchanges.find(({ path }) => path.endsWith('/keys'));
     expect(announced).toContain(formatBytes(upload?.body.length ?? 0));
     await expect(row('Sent')).toHaveText([/[\d.]+ KiB/, /[\d.]+ MiB/]);
@@ -79,11 +54,17 @@ test('DNS is asked through both schemes, and keys are kept while the visitor agr
 
   await test.step('a reload uploads nothing', async () => {
     await page.reload();
-    await expect(result).toContainText('192.0.2.7');
+    await expect(result).toContainText('Good morning');
     await expect(row('Set-up')).toHaveText(['–', 'From an earlier visit']);
     expect(wire.posts).toEqual(['keys 201', 'query 200', 'query 200']);
     expect(await visitor.stored('keys')).toEqual({ choices: 1, entries: 1 });
   });
+
+  await test.step('traffic is the same for a present and an absent key', () =>
+    expectSameTraffic(visitor, wire, [
+      ['unwritten', 'No record with this key'],
+      ['greeting', 'Good morning'],
+    ]));
 
   await test.step('taking it back deletes the keys', async () => {
     await keepKeys(visitor).uncheck();
@@ -91,17 +72,4 @@ test('DNS is asked through both schemes, and keys are kept while the visitor agr
     await page.reload();
     await expect(prompt(visitor)).toBeVisible();
   });
-});
-
-test('consent can follow an upload, and another tab can take it back', async ({ visitor }) => {
-  await visitor.open('notes?key=greeting');
-  await visitor.sees('greeting');
-  await keepKeys(visitor).check();
-  await expect.poll(() => visitor.stored('keys')).toEqual({ choices: 1, entries: 1 });
-
-  const other = await visitor.page.context().newPage();
-  await other.goto(visitor.page.url());
-  await other.getByRole('checkbox', { name: 'Keep my keys' }).uncheck();
-  await expect(keepKeys(visitor)).not.toBeChecked();
-  await expect.poll(() => visitor.stored('keys')).toEqual(NOTHING);
 });

@@ -38,6 +38,13 @@ export class Catalog {
     return keeper.live;
   }
 
+  /** The newest store of a dataset. */
+  fileOf(name: string): string {
+    const file = currentFile(this.around.data, name);
+    if (file === undefined) throw unavailable(name);
+    return file;
+  }
+
   async write(name: string, changes: RawChange[]): Promise<Receipt> {
     return this.requireKeeper(name).write(changes);
   }

@@ -5,7 +5,6 @@ import { formatDuration } from './format.ts';
 
 export const LOOKUP_FIGURES: [name: string, figure: (cost: LookupCost) => string][] = [
   ['Lookup', (cost) => formatDuration(cost.totalMs)],
-  ['On the server', (cost) => formatDuration(cost.serverMs)],
   ['Sent', (cost) => formatBytes(cost.sentBytes)],
   ['Received', (cost) => formatBytes(cost.receivedBytes)],
 ];

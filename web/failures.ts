@@ -34,9 +34,13 @@ export function explain(error: unknown): Failure {
       };
     case 'NETWORK':
     case 'HTTP_ERROR':
+      if (!navigator.onLine) {
+        const advice = 'A private lookup needs the server. Try again once you are connected.';
+        return { title: 'You are offline', advice, invitesRetry: true };
+      }
       return {
         title: 'The server cannot be reached',
-        advice: 'It may be down, or you may be offline.',
+        advice: 'It may be down, or your connection may be.',
         detail,
         invitesRetry: true,
       };

@@ -8,8 +8,10 @@ export interface DatasetRoute {
   params?: Record<string, string>;
 }
 
-export type Route = { page: 'home' } | { page: 'operator' } | DatasetRoute;
+export type Route =
+  { page: 'home' } | { page: 'operator' } | { page: 'playground'; dataset?: string } | DatasetRoute;
 
+const PLAYGROUND_FRAGMENT = /^#\/playground(?:\/([^/?]*))?$/;
 const DATASET_FRAGMENT = /^#\/d\/([^/?]+)\/?(?:\?(.*))?$/s;
 
 export function fragmentOf(route: Route): string {
@@ -18,6 +20,8 @@ export function fragmentOf(route: Route): string {
       return '#/';
     case 'operator':
       return '#/operator';
+    case 'playground':
+      return `#/playground${route.dataset ? `/${encodeURIComponent(route.dataset)}` : ''}`;
     case 'dataset': {
       const fields = { ...(route.key && { key: route.key }), ...route.params };
       const query = new URLSearchParams(fields).toString();
@@ -37,6 +41,8 @@ function unescaped(segment: string): string {
 /** A fragment that names no page leads home. */
 export function parseRoute(fragment: string): Route {
   if (/^#\/operator\/?$/.test(fragment)) return { page: 'operator' };
+  const [playground, data] = PLAYGROUND_FRAGMENT.exec(fragment) ?? [];
+  if (playground) return { page: 'playground', ...(data && { dataset: unescaped(data) }) };
   const [, dataset, query] = DATASET_FRAGMENT.exec(fragment) ?? [];
   if (dataset === undefined) return { page: 'home' };
   const { key, ...params } = Object.fromEntries(new URLSearchParams(query));

@@ -2,7 +2,17 @@
 import type { DatasetSummary } from '../client/browser.ts';
 
 const SCHEMES = new Map([
-  ['spiral', { label: 'Spiral', trait: 'Your browser picks the row to fetch.' }],
+  ['spiral', { label: 'Spiral', trait: 'Keys are uploaded once, and queries are small.' }],
+  ['spiral-pack', { label: 'SpiralPack', trait: 'More keys up front, for a smaller reply.' }],
+  [
+    'spiral-stream',
+    { label: 'SpiralStream', trait: 'A large query, for less work on the server.' },
+  ],
+  [
+    'spiral-stream-pack',
+    { label: 'SpiralStreamPack', trait: 'A large query, for the smallest reply to a long value.' },
+  ],
+  ['whispir', { label: 'WhisPIR', trait: 'Nothing to set up: small keys go with each query.' }],
   ['pantheon', { label: 'Pantheon', trait: 'The server matches a key it cannot read.' }],
   ['packed', { label: 'Packed', trait: 'Nothing to set up: each lookup stands alone.' }],
   ['simple', { label: 'SimplePIR', trait: 'A hint is downloaded once, and lookups are quick.' }],

@@ -1,5 +1,6 @@
 /** The app's one way to its server. */
 import {
+  type Access,
   Admin,
   type BrowserDataset,
   connect,
@@ -7,15 +8,42 @@ import {
   forgetKeys,
   listDatasets,
 } from '../client/browser.ts';
+import { datasetsUrl, requestJson } from '../client/http.ts';
+import { authorisation } from '../client/request.ts';
+import { type TitleList, titleListSchema } from '../protocol/titles.ts';
 import { hasAgreed, recordChoice, watchOtherTabs } from './consent.ts';
 
-/** The folder that the page came from, so the API is found under a sub-path too. */
-const SERVER = new URL('.', location.href);
+/**
+ * The page may name a server. Otherwise it is the folder that the page came from, so the API is
+ * found under a sub-path too. A link can never choose it.
+ */
+const NAMED = document.querySelector<HTMLMetaElement>('meta[name="blindfetch-server"]')?.content;
+const SERVER = new URL(NAMED ?? '.', location.href);
+
+/** A busy server is waited for only briefly, and then the visitor is told. */
+const access: Access = { patienceMs: 4000 };
 
 const connections = new Map<string, Promise<BrowserDataset>>();
 
+/** For a server with read tokens. It stays in this tab's memory. */
+export function readWith(token: string): void {
+  access.token = token;
+}
+
+export const hasReadToken = (): boolean => access.token !== undefined;
+
 export function fetchDatasets(signal: AbortSignal): Promise<DatasetSummary[]> {
-  return listDatasets(SERVER, { signal });
+  return listDatasets(SERVER, { ...access, signal });
+}
+
+export async function fetchTitles(dataset: string): Promise<TitleList> {
+  const request = { headers: authorisation(access.token), patienceMs: access.patienceMs };
+  return titleListSchema.parse(await requestJson(datasetsUrl(SERVER, dataset, 'titles'), request));
+}
+
+/** A connection as a new visitor would make it, which the caller closes. */
+export function connectAfresh(dataset: string, signal: AbortSignal): Promise<BrowserDataset> {
+  return connect(SERVER, dataset, { ...access, signal, keepHint: false });
 }
 
 /** Rejects unless the server takes `token`. */
@@ -32,7 +60,7 @@ export async function adminWith(token: string): Promise<Admin> {
 export function connectionTo(dataset: string): Promise<BrowserDataset> {
   let connection = connections.get(dataset);
   if (!connection) {
-    connection = connect(SERVER, dataset, { keepKeys: hasAgreed(dataset) });
+    connection = connect(SERVER, dataset, { ...access, keepKeys: hasAgreed(dataset) });
     connections.set(dataset, connection);
     connection.catch(() => connections.delete(dataset));
   }

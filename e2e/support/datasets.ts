@@ -25,15 +25,22 @@ export const AWKWARD_TITLE = 'Either/or? 100% #1 & a+b=c';
 export const LONG_ARTICLE_END = 'Here the chronicle ends.';
 
 const ARTICLES = {
-  Pebble: 'A pebble is a small stone.',
+  Pebble: 'A pebble is a small stone. Some lie by a [[lighthouse#Lenses|tower’s lens]].',
   Lighthouse: [
-    'A lighthouse guides ships.',
-    '== Parts ==\n* The lamp\n* The stairs',
-    '=== Lenses ===\nA lens gathers the light.',
+    `A lighthouse guides ships past [[pebble]]s and [[reef]]s. See [[${AWKWARD_TITLE.replace('#', '&#35;')}|this]].`,
+    '== Parts ==\n* The lamp\n*# Its wick\n* The stairs',
+    '== History ==',
+    ...Array.from({ length: 12 }, () => 'Keepers trimmed the wicks, and wrote down the weather.'),
+    '=== Lenses ===\nA lens gathers the light, as told in the [[chronicle]].',
+    '== Ranges ==\n{|\n! Order !! Miles\n|-\n| First || 20\n|}',
   ].join('\n\n'),
+  'Red meat': 'A food.',
+  'Red Meat': 'A comic strip.',
+  Café: 'A place for coffee.',
   Chronicle: `${filler('chronicle', 6000)}\n\n${LONG_ARTICLE_END}`,
   [AWKWARD_TITLE]: 'This title is full of punctuation.',
-  Trapdoor: `<nowiki>${MARKUP}</nowiki>`,
+  Trapdoor: `<nowiki>${MARKUP}</nowiki> [[JavaScript:document.title=1|A link]]`,
+  'JavaScript:document.title=1': 'Only an article.',
 };
 
 function escapeXml(text: string): string {
@@ -117,7 +124,6 @@ const ALL: Fixture[] = [
     flags: flags({ kind: 'wikipedia' }),
   },
   { name: 'dns', ...DNS },
-  { name: 'dns-pantheon', scheme: 'pantheon', ...DNS },
   {
     name: 'bitcoin',
     file: 'balances.csv',
@@ -127,8 +133,9 @@ const ALL: Fixture[] = [
     flags: flags({ kind: 'bitcoin', unit: 'sat', example: ADDRESSES.rich }),
   },
   { name: 'notes', ...TABLE },
-  { name: 'hinted', scheme: 'simple', ...TABLE },
-  { name: 'keyless', scheme: 'packed', ...TABLE },
+  { name: 'notes-pantheon', scheme: 'pantheon', ...TABLE },
+  { name: 'notes-simple', scheme: 'simple', ...TABLE },
+  { name: 'notes-packed', scheme: 'packed', ...TABLE },
   {
     name: 'parts',
     file: 'parts.csv',
@@ -137,7 +144,7 @@ const ALL: Fixture[] = [
   },
 ];
 
-export const FIXTURES = ALL.map((fixture) => ({ scheme: 'spiral', ...fixture }));
+const FIXTURES = ALL.map((fixture) => ({ scheme: 'spiral', ...fixture }));
 
 export const named = (...names: string[]): Fixture[] =>
   FIXTURES.filter(({ name }) => names.includes(name));

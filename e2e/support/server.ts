@@ -15,15 +15,19 @@ export interface ServerOptions {
   /** Without one, the server is read-only. */
   token?: string;
   flags?: string[];
+  /** A folder to serve as it is, instead of fixtures. */
+  data?: string;
+  env?: Record<string, string>;
 }
 
 /** Runs `blindfetch serve` on a free port, over copies of `fixtures` that are its own. */
 export async function startServer(
   fixtures: Fixture[],
-  { token, flags = [] }: ServerOptions = {},
+  { token, flags = [], data, env: settings }: ServerOptions = {},
 ): Promise<Server> {
-  const args = [CLI, 'serve', '--data', await folderOf(fixtures), '--port', '0', ...flags];
-  const env = { ...process.env, BLINDFETCH_ADMIN_TOKEN: token };
+  const folder = data ?? (await folderOf(fixtures));
+  const args = [CLI, 'serve', '--data', folder, '--port', '0', ...flags];
+  const env = { ...process.env, ...settings, BLINDFETCH_ADMIN_TOKEN: token };
   const child = spawn(process.execPath, args, { env });
   const closed = once(child, 'close');
   let log = '';

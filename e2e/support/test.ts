@@ -13,10 +13,11 @@
  *     });
  */
 import { test as base, type BrowserContext, expect } from '@playwright/test';
-import { FIXTURES } from './datasets.ts';
+import { named } from './datasets.ts';
 import type { Fixture } from './fixtures.ts';
 import { RecordingProxy } from './proxy.ts';
 import { type Server, type ServerOptions, startServer } from './server.ts';
+import { closeAndKeepVideo, videoOptions } from './videos.ts';
 import { Visitor } from './visitor.ts';
 
 interface Site {
@@ -42,33 +43,32 @@ function reportPolicyViolations(): void {
   });
 }
 
-/** A worker's one server, which lasts until a test needs another site. */
-interface Host {
-  site?: Site;
-  server?: Server;
-}
+const USUAL_SITE: Site = { fixtures: named('notes', 'notes-simple', 'notes-packed', 'parts') };
+
+/** A worker's servers. The usual site's lasts; another's ends when a test needs a third. */
+type Host = Map<Site, Server>;
 
 export const test = base.extend<Fixtures, { host: Host }>({
   host: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
     async ({}, use) => {
-      const host: Host = {};
+      const host: Host = new Map();
       await use(host);
-      await host.server?.stop();
+      for (const server of host.values()) await server.stop();
     },
     { scope: 'worker' },
   ],
 
-  site: { fixtures: FIXTURES },
+  site: USUAL_SITE,
 
   server: [
     async ({ host, site }, use) => {
-      if (!host.server || host.site !== site) {
-        await host.server?.stop();
-        host.server = await startServer(site.fixtures, site.options);
-        host.site = site;
+      for (const [other, server] of host) {
+        if (other !== site && other !== USUAL_SITE && host.delete(other)) await server.stop();
       }
-      await use(host.server);
+      const server = host.get(site) ?? (await startServer(site.fixtures, site.options));
+      host.set(site, server);
+      await use(server);
     },
     { timeout: 180_000 },
   ],
@@ -81,11 +81,11 @@ export const test = base.extend<Fixtures, { host: Host }>({
 
   requestsFail: [false, { option: true }],
 
-  async newVisitor({ browser, wire, requestsFail }, use) {
+  async newVisitor({ browser, wire, requestsFail }, use, { title }) {
     const contexts: BrowserContext[] = [];
     const faults: string[] = [];
     await use(async () => {
-      const context = await browser.newContext();
+      const context = await browser.newContext({ recordVideo: videoOptions() });
       contexts.push(context);
       await context.addInitScript(reportPolicyViolations);
       context.on('weberror', (error) => faults.push(String(error.error())));
@@ -99,7 +99,7 @@ export const test = base.extend<Fixtures, { host: Host }>({
       });
       return new Visitor(await context.newPage(), () => wire.url);
     });
-    for (const context of contexts) await context.close();
+    for (const [i, context] of contexts.entries()) await closeAndKeepVideo(context, title, i);
     expect(faults).toEqual([]);
   },
 

@@ -4,7 +4,7 @@ import type { Exchange, RecordingProxy } from './proxy.ts';
 import type { Visitor } from './visitor.ts';
 
 /** All but the bodies' content and the clock. */
-function outwardly({ method, path, headers, body, reply }: Exchange) {
+export function outwardly({ method, path, headers, body, reply }: Exchange) {
   return {
     request: `${method} ${path}`,
     headers,

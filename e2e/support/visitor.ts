@@ -2,7 +2,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
 
 /** Long enough for a request that a result sets off to reach the proxy. */
-const LINGER_MS = 300;
+const LINGER_MS = 200;
 
 const WIDE = { width: 1280, height: 720 };
 const NARROW = { width: 360, height: 720 };
@@ -13,13 +13,15 @@ export class Visitor {
   readonly box: Locator;
   readonly result: Locator;
   readonly alert: Locator;
+  readonly saw: Locator;
   private readonly home: () => string;
 
   constructor(page: Page, home: () => string) {
     this.page = page;
     this.home = home;
-    this.box = page.getByRole('searchbox');
+    this.box = page.getByRole('searchbox').or(page.locator('input[role=combobox]'));
     this.result = page.getByRole('region', { name: 'Result' });
+    this.saw = page.getByRole('complementary', { name: 'What the server saw' });
     this.alert = page.getByRole('alert');
   }
 

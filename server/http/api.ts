@@ -10,6 +10,7 @@ import { hintsRouter } from './hints.ts';
 import { allowOnly } from './problems.ts';
 import { receiveMessage } from './receive.ts';
 import { searchRouter } from './search.ts';
+import { titlesRouter } from './titles.ts';
 import { writesRouter } from './writes.ts';
 
 export const API_PATH = '/api/v1';
@@ -69,6 +70,7 @@ export function apiRouter(catalog: Catalog, authorise: RequestHandler): Router {
     hintsRouter(catalog),
     searchRouter(catalog, bodies),
     filesRouter(catalog, bodies),
+    titlesRouter(catalog),
     writesRouter(catalog, bodies, authorise),
   );
 }

@@ -3,7 +3,7 @@ import { explain } from '../failures.ts';
 import type { Run } from '../hooks/useAction.ts';
 import { FailureNotice } from './FailureNotice.tsx';
 import { SetupPrompt } from './SetupPrompt.tsx';
-import { Waiting } from './Waiting.tsx';
+import { Cancelled, Waiting } from './Waiting.tsx';
 
 interface Props<T> {
   run: Run<T>;
@@ -28,14 +28,7 @@ export function ActionOutcome<T>({ run, announce, children }: Props<T>) {
             onCancel={run.cancel}
           />
         )}
-        {run.state === 'cancelled' && (
-          <div className="waiting">
-            <p>Cancelled.</p>
-            <button type="button" onClick={run.retry}>
-              Try again
-            </button>
-          </div>
-        )}
+        {run.state === 'cancelled' && <Cancelled onRetry={run.retry} />}
         {run.state === 'answered' && <p className="unseen">{announce?.(run.value) ?? 'Done.'}</p>}
       </div>
       {run.state === 'answered' && children(run.value)}

@@ -1,4 +1,5 @@
 import { LOOKUP_FIGURES, setupFigure } from '../costs.ts';
+import { formatDuration } from '../format.ts';
 import { type Measurements, useMeasurements } from '../hooks/useMeasurements.ts';
 import { type Family, schemeOf } from '../schemes.ts';
 
@@ -12,6 +13,7 @@ const ROWS: [name: string, cell: (measured: Measurements) => string | undefined]
     name,
     ({ latest }) => latest && figure(latest.cost),
   ]),
+  ['On the server', ({ latest }) => latest && formatDuration(latest.cost.serverMs)],
   ['Set-up', setupOf],
 ];
 

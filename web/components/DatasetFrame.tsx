@@ -2,12 +2,16 @@ import type { ReactNode } from 'react';
 import { navigate } from '../hooks/useRoute.ts';
 import { titleOf, viewOf } from '../kinds/index.ts';
 import type { PageProps } from '../kinds/types.ts';
+import { fragmentOf } from '../routes.ts';
 import { AboutData } from './AboutData.tsx';
 import { AboutScheme } from './AboutScheme.tsx';
 import { Comparison } from './Comparison.tsx';
 import { PageHeading } from './PageHeading.tsx';
 import { SchemePicker } from './SchemePicker.tsx';
 import { ServerSaw } from './ServerSaw.tsx';
+
+/** More schemes than this are compared in the playground alone. */
+const MAX_COMPARED = 3;
 
 interface Props extends PageProps {
   /** Goes into the side column, above the facts about the data. */
@@ -18,12 +22,13 @@ interface Props extends PageProps {
 /** All of a dataset's page that does not depend on its kind. */
 export function DatasetFrame({ family, dataset, route, aside, children }: Props) {
   const title = titleOf(family[0]);
+  const compared = family.length > 1 && family.length <= MAX_COMPARED;
   return (
     <div className="dataset">
       <div>
         <PageHeading tab={title}>{title}</PageHeading>
         <p className="lead">{viewOf(dataset).invitation}</p>
-        {family.length > 1 && (
+        {compared && (
           <SchemePicker
             family={family}
             chosen={dataset.name}
@@ -33,13 +38,18 @@ export function DatasetFrame({ family, dataset, route, aside, children }: Props)
           />
         )}
         {children}
-        {family.length > 1 && <Comparison family={family} />}
+        {compared && <Comparison family={family} />}
       </div>
       <div className="sidebar">
         <ServerSaw dataset={dataset.name} />
         {aside}
         <AboutData dataset={dataset} />
         <AboutScheme dataset={dataset} />
+        {family.length > 1 && (
+          <a className="onward" href={fragmentOf({ page: 'playground', dataset: family[0].name })}>
+            Compare {family.length} schemes on this data
+          </a>
+        )}
       </div>
     </div>
   );

@@ -3,10 +3,13 @@ import { inDisplayOrder, titleOf } from '../kinds/index.ts';
 import { fragmentOf, type Route } from '../routes.ts';
 
 /** With more pages than this, the home page alone lists them. */
-const MAX_LINKS = 5;
+const MAX_LINKS = 8;
 
 export function SiteHeader({ route, datasets }: { route: Route; datasets: DatasetSummary[] }) {
   const families = inDisplayOrder(datasets);
+  const listed = route.page !== 'home' && families.length > 1 && families.length <= MAX_LINKS;
+  const compares = families.some((family) => family.length > 1);
+  const open = route.page === 'dataset' ? route.dataset : undefined;
   return (
     <header className="site-header">
       <a className="brand" href={fragmentOf({ page: 'home' })}>
@@ -16,17 +19,26 @@ export function SiteHeader({ route, datasets }: { route: Route; datasets: Datase
         </svg>
         Blindfetch
       </a>
-      {route.page === 'dataset' && families.length > 1 && families.length <= MAX_LINKS && (
-        <nav aria-label="Datasets">
-          {families.map((family) => (
+      {(listed || compares) && (
+        <nav aria-label="Pages">
+          {listed &&
+            families.map((family) => (
+              <a
+                key={family[0].name}
+                href={fragmentOf({ page: 'dataset', dataset: family[0].name })}
+                aria-current={family.some(({ name }) => name === open) ? 'page' : undefined}
+              >
+                {titleOf(family[0])}
+              </a>
+            ))}
+          {compares && (
             <a
-              key={family[0].name}
-              href={fragmentOf({ page: 'dataset', dataset: family[0].name })}
-              aria-current={family.some(({ name }) => name === route.dataset) ? 'page' : undefined}
+              href={fragmentOf({ page: 'playground' })}
+              aria-current={route.page === 'playground' ? 'page' : undefined}
             >
-              {titleOf(family[0])}
+              Playground
             </a>
-          ))}
+          )}
         </nav>
       )}
     </header>

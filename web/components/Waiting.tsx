@@ -63,3 +63,14 @@ export function Waiting({ progress, setup, stage, onCancel }: Props) {
     </div>
   );
 }
+
+export function Cancelled({ onRetry }: { onRetry?: () => void }) {
+  return (
+    <div className="waiting">
+      <p>Cancelled.</p>
+      <button type="button" onClick={onRetry}>
+        Try again
+      </button>
+    </div>
+  );
+}

@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useState } from 'react';
+import { startTransition, useCallback, useEffect, useState } from 'react';
 import type {
   BrowserDataset,
   LookupCost,
@@ -113,7 +113,11 @@ export function useAction<T>(dataset: string, action: Action<T> | undefined): Ru
     if (stopped) return;
     const controller = new AbortController();
     const report = (step: Step<T>): void => {
-      if (!controller.signal.aborted) setLatest({ action, id, step });
+      if (controller.signal.aborted) return;
+      const show = setLatest.bind(null, { action, id, step });
+      // React renders a transition in slices, so that a long result does not freeze the page.
+      if (step.state === 'answered') startTransition(show);
+      else show();
     };
     perform(dataset, action, controller.signal, report).catch((error: unknown) => {
       report({ state: 'failed', error });

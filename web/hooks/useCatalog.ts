@@ -2,28 +2,28 @@ import { useEffect, useState } from 'react';
 import type { DatasetSummary } from '../../client/browser.ts';
 import { fetchDatasets } from '../server.ts';
 
-export type Catalog =
+type Step =
   | { state: 'loading' }
+  | { state: 'cancelled' }
   | { state: 'ready'; datasets: DatasetSummary[] }
-  | { state: 'failed'; error: unknown; retry: () => void };
+  | { state: 'failed'; error: unknown };
+
+export type Catalog = Step & { cancel: () => void; retry: () => void };
 
 /** The server's datasets, fetched once. */
 export function useCatalog(): Catalog {
-  const [catalog, setCatalog] = useState<Catalog>({ state: 'loading' });
-  const loading = catalog.state === 'loading';
+  const [step, setStep] = useState<Step>({ state: 'loading' });
+  const loading = step.state === 'loading';
 
   useEffect(() => {
     if (!loading) return;
     const controller = new AbortController();
-    const retry = (): void => {
-      setCatalog({ state: 'loading' });
-    };
     fetchDatasets(controller.signal).then(
       (datasets) => {
-        setCatalog({ state: 'ready', datasets });
+        setStep({ state: 'ready', datasets });
       },
       (error: unknown) => {
-        if (!controller.signal.aborted) setCatalog({ state: 'failed', error, retry });
+        if (!controller.signal.aborted) setStep({ state: 'failed', error });
       },
     );
     return () => {
@@ -31,5 +31,13 @@ export function useCatalog(): Catalog {
     };
   }, [loading]);
 
-  return catalog;
+  return {
+    ...step,
+    cancel() {
+      setStep({ state: 'cancelled' });
+    },
+    retry() {
+      setStep({ state: 'loading' });
+    },
+  };
 }

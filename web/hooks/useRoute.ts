@@ -13,7 +13,7 @@ addEventListener('hashchange', arrive);
 /** Going to the current route adds no history entry, but still counts as a visit. */
 export function navigate(route: Route): void {
   const fragment = fragmentOf(route);
-  if (fragment !== fragmentOf(current.get())) history.pushState(null, '', fragment);
+  if (fragment !== fragmentOf(parseRoute(location.hash))) history.pushState(null, '', fragment);
   arrive();
 }
 

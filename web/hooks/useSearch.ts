@@ -8,7 +8,8 @@ export interface Search {
   /** The text in the search box. It follows the route until the visitor types. */
   draft: string;
   setDraft: (text: string) => void;
-  submit: (key: string) => void;
+  /** The route keeps its other fields, unless `params` replaces them. */
+  submit: (key: string, params?: DatasetRoute['params']) => void;
   lookup: Lookup;
 }
 
@@ -27,7 +28,7 @@ export function useSearch(route: DatasetRoute, kind: string): Search {
     setDraft(text) {
       setTyped({ route, text });
     },
-    submit(key) {
+    submit(key, params = route.params) {
       try {
         // Spelling is checked first, so that a pasted private key never enters the history.
         keyRulesFor(kind).normalise(key, {});
@@ -36,7 +37,7 @@ export function useSearch(route: DatasetRoute, kind: string): Search {
         return;
       }
       setTyped(undefined);
-      navigate({ ...route, key });
+      navigate({ ...route, key, params });
     },
     lookup: refused?.route === route ? { state: 'failed', error: refused.error } : lookup,
   };

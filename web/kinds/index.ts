@@ -10,7 +10,7 @@ import { kvView } from './kv.tsx';
 import type { KindView } from './types.ts';
 import { wikipediaView } from './wikipedia.tsx';
 
-/** All are in the first bundle: code that is fetched to show a record would announce it. */
+/** All are in the first bundle. A kind's own page is fetched when it opens, whatever the key. */
 const VIEWS: Record<Kind, KindView> = {
   wikipedia: wikipediaView,
   dns: dnsView,

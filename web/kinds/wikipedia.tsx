@@ -1,45 +1,15 @@
-import * as z from 'zod/mini';
 import type { WikipediaValue } from '../../client/browser.ts';
-import { wikipediaKeys } from '../../protocol/kinds/wikipedia.ts';
-import { type Block, parseBlocks } from './article-blocks.ts';
 import type { KindView } from './types.ts';
+import { articleIn, redirectOf } from './wikipedia/value.ts';
 
-const schema = z.object({ title: z.string(), text: z.string() });
-
-/** The page's title is the h1, and the article's the h2. */
-const SECTION_HEADINGS = ['h3', 'h4', 'h5'] as const;
-
-function ArticleBlock({ block }: { block: Block }) {
-  switch (block.type) {
-    case 'heading': {
-      const Heading = SECTION_HEADINGS[block.depth] ?? 'h6';
-      return <Heading dir="auto">{block.text}</Heading>;
-    }
-    case 'paragraph':
-      return <p dir="auto">{block.text}</p>;
-    case 'list':
-      return (
-        <ul dir="auto">
-          {block.items.map((item, i) => (
-            <li key={i}>{item}</li>
-          ))}
-        </ul>
-      );
-  }
-}
-
-function Article({ article, asked }: { article: WikipediaValue; asked: string }) {
-  const { normalise, fold } = wikipediaKeys;
-  const askedTitle = normalise(asked, {});
+/** The title and the first paragraph. The whole article is for the reader's page. */
+function Opening({ article, asked }: { article: WikipediaValue; asked: string }) {
+  const redirect = redirectOf(asked, article);
   return (
-    <article className="article">
-      <header>
-        <h2 dir="auto">{article.title}</h2>
-        {fold(askedTitle) !== fold(article.title) && <p>Redirected from {askedTitle}</p>}
-      </header>
-      {parseBlocks(article.text).map((block, i) => (
-        <ArticleBlock key={i} block={block} />
-      ))}
+    <article className="panel opening">
+      <h2 dir="auto">{article.title}</h2>
+      {redirect && <p className="field-note">Redirected from {redirect}</p>}
+      <p dir="auto">{article.text.split('\n', 1)}</p>
     </article>
   );
 }
@@ -56,7 +26,8 @@ export const wikipediaView: KindView = {
     meaning: 'Titles must match in full, and this dataset may hold only a part of Wikipedia.',
   },
   render(value, key) {
-    const { data } = schema.safeParse(value);
-    return data && <Article article={data} asked={key} />;
+    const article = articleIn(value);
+    return article && <Opening article={article} asked={key} />;
   },
+  page: () => import('./wikipedia/ReaderPage.tsx'),
 };

@@ -1,5 +1,7 @@
+import { hasCode } from '../../protocol/errors.ts';
 import { FailureNotice } from '../components/FailureNotice.tsx';
-import { Waiting } from '../components/Waiting.tsx';
+import { Loaded } from '../components/Loaded.tsx';
+import { Cancelled, Waiting } from '../components/Waiting.tsx';
 import { explain } from '../failures.ts';
 import type { Catalog } from '../hooks/useCatalog.ts';
 import type { Route } from '../routes.ts';
@@ -8,10 +10,15 @@ import { HomePage } from './HomePage.tsx';
 import { KindPage } from './KindPage.tsx';
 import { MissingPage } from './MissingPage.tsx';
 import { OperatorPage } from './OperatorPage.tsx';
+import { TokenPage } from './TokenPage.tsx';
+
+const loadPlayground = () => import('../playground/PlaygroundPage.tsx');
 
 export function CurrentPage({ route, catalog }: { route: Route; catalog: Catalog }) {
-  if (catalog.state === 'loading') return <Waiting />;
+  if (catalog.state === 'loading') return <Waiting onCancel={catalog.cancel} />;
+  if (catalog.state === 'cancelled') return <Cancelled onRetry={catalog.retry} />;
   if (catalog.state === 'failed') {
+    if (hasCode(catalog.error, 'UNAUTHORIZED')) return <TokenPage onEntered={catalog.retry} />;
     return <FailureNotice failure={explain(catalog.error)} onRetry={catalog.retry} />;
   }
   switch (route.page) {
@@ -19,6 +26,10 @@ export function CurrentPage({ route, catalog }: { route: Route; catalog: Catalog
       return <HomePage datasets={catalog.datasets} />;
     case 'operator':
       return <OperatorPage datasets={catalog.datasets} />;
+    case 'playground': {
+      const props = { datasets: catalog.datasets, chosen: route.dataset };
+      return <Loaded load={loadPlayground} props={props} />;
+    }
     case 'dataset': {
       const dataset = catalog.datasets.find(({ name }) => name === route.dataset);
       const family = familiesOf(catalog.datasets).find((members) =>

@@ -90,6 +90,21 @@ export const OPERATIONS: Operation[] = [
     errors: [...MESSAGE_ERRORS, 'KEYS_UNKNOWN', 'OUT_OF_MEMORY'],
   },
   {
+    id: 'listTitles',
+    method: 'get',
+    path: `${DATASET}/titles`,
+    summary: "List a wikipedia dataset's titles, for suggestions",
+    access: 'read',
+    returns: {
+      description: 'All of the titles, or those of the first articles.',
+      content: object({
+        titles: { type: 'array', items: { type: 'string' } },
+        complete: { type: 'boolean' },
+      }),
+    },
+    errors: ['NOT_FOUND'],
+  },
+  {
     id: 'getHint',
     method: 'get',
     path: `${DATASET}/hint`,

@@ -1,0 +1,83 @@
+/** The app as static files on another origin than its server, and in another browser. */
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import type { AddressInfo } from 'node:net';
+import { fileURLToPath } from 'node:url';
+import { firefox } from '@playwright/test';
+import express from 'express';
+import { findProgram } from './support/browsers.ts';
+import { named } from './support/datasets.ts';
+import { startServer } from './support/server.ts';
+import { expect, test } from './support/test.ts';
+
+const APP = fileURLToPath(new URL('../dist/web', import.meta.url));
+const TOKEN = 'a-token-for-readers';
+
+/** As docs/web.md gives it. */
+const policyFor = (server: string): string =>
+  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src data:; " +
+  `connect-src 'self' ${server}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
+
+test('static files under a strict policy use a server elsewhere, with a token', async ({
+  page,
+}) => {
+  const app = express();
+  const host = app.listen(0, '127.0.0.1');
+  await once(host, 'listening');
+  const origin = `http://127.0.0.1:${(host.address() as AddressInfo).port}`;
+  const server = await startServer(named('wikipedia'), {
+    flags: ['--cors', origin],
+    env: { BLINDFETCH_READ_TOKEN: TOKEN },
+  });
+  try {
+    const built = await readFile(`${APP}/index.html`, 'utf8');
+    app.use((_request, response, next) => {
+      response.set('Content-Security-Policy', policyFor(server.url));
+      next();
+    });
+    app.get('/app/', (_request, response) => {
+      response.send(built.replace('content="."', `content="${server.url}"`));
+    });
+    app.use('/app', express.static(APP));
+
+    const messages: string[] = [];
+    page.on('console', (message) => messages.push(message.text()));
+    await page.goto(`${origin}/app/#/d/wikipedia?key=Pebble`);
+    await page.getByLabel('Token').fill('a-guess');
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('alert')).toHaveText('That token is wrong.');
+    await page.getByLabel('Token').fill(TOKEN);
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('article')).toContainText('a small stone');
+    await page.getByRole('combobox').fill('Light');
+    await expect(page.getByRole('option')).toHaveText(['Lighthouse']);
+    expect(messages.filter((text) => !text.includes('401'))).toEqual([]);
+  } finally {
+    host.close().closeAllConnections();
+    await server.stop();
+  }
+});
+
+test('Firefox makes a lookup', async ({ wire }) => {
+  const executablePath = findProgram('FIREFOX', ['firefox-esr', 'firefox']);
+  test.skip(!executablePath, 'There is no Firefox on the PATH, and FIREFOX names none.');
+  // This channel drives an ordinary Firefox over WebDriver BiDi.
+  const browser = await firefox.launch({ channel: 'moz-firefox', executablePath, args: [] });
+  try {
+    // Firefox lacks the commands that would emulate these.
+    const page = await browser.newPage({
+      colorScheme: null,
+      contrast: null,
+      forcedColors: null,
+      reducedMotion: null,
+    });
+    await page.goto(`${wire.url}#/d/notes?key=greeting`);
+    await expect(page.getByRole('region', { name: 'Result' })).toContainText('Good morning', {
+      timeout: 60_000,
+    });
+    expect(wire.posts).toEqual(['keys 201', 'query 200']);
+    expect(wire.exchanges.at(-1)?.headers['user-agent']).toContain('Firefox/');
+  } finally {
+    await browser.close();
+  }
+});

@@ -1,0 +1,57 @@
+import { useId } from 'react';
+import type { DatasetSummary } from '../../client/browser.ts';
+import { PageHeading } from '../components/PageHeading.tsx';
+import { formatCount } from '../format.ts';
+import { navigate } from '../hooks/useRoute.ts';
+import { titleOf } from '../kinds/index.ts';
+import { familiesOf } from '../schemes.ts';
+import { Bench } from './Bench.tsx';
+import './playground.css';
+
+interface Props {
+  datasets: DatasetSummary[];
+  chosen: string | undefined;
+}
+
+export default function PlaygroundPage({ datasets, chosen }: Props) {
+  const id = useId();
+  const families = familiesOf(datasets)
+    .filter(({ length }) => length > 1)
+    .sort((a, b) => b.length - a.length);
+  const family = families.find(([base]) => base.name === chosen) ?? families[0];
+  return (
+    <div className="playground">
+      <PageHeading tab="Playground">Playground</PageHeading>
+      <p className="lead">
+        Every scheme hides your question, each at its own price. Ask them all the same thing, and
+        measure it from this browser.
+      </p>
+      {family ? (
+        <>
+          <div className="field">
+            <label htmlFor={id}>Data</label>
+            <select
+              id={id}
+              value={family[0].name}
+              onChange={(event) => {
+                navigate({ page: 'playground', dataset: event.target.value });
+              }}
+            >
+              {families.map(([base, ...twins]) => (
+                <option key={base.name} value={base.name}>
+                  {titleOf(base)} ({formatCount(1 + twins.length, ['scheme', 'schemes'])})
+                </option>
+              ))}
+            </select>
+          </div>
+          <Bench key={family[0].name} family={family} />
+        </>
+      ) : (
+        <p className="panel">
+          This server has no data under more than one scheme. Its operator adds one by importing the
+          same file again, with <code>--name NAME-SCHEME --scheme SCHEME</code>.
+        </p>
+      )}
+    </div>
+  );
+}
