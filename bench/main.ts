@@ -10,6 +10,7 @@ import { searchArticles } from './search/articles.ts';
 import { searchScale } from './search/scale.ts';
 import { spiralClient, spiralServer } from './spiral.ts';
 import { streaming } from './streaming.ts';
+import { webPages } from './web.ts';
 import { writes } from './writes.ts';
 
 const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
@@ -26,6 +27,7 @@ const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
   ['search-scale', searchScale],
   ['load', load],
   ['streaming', streaming],
+  ['web', webPages],
   ['shapes', reportShapes],
 ]);
 

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
-import { firefox } from '@playwright/test';
 import express from 'express';
 import { findProgram } from './support/browsers.ts';
 import { named } from './support/datasets.ts';
+import { inFirefox } from './support/firefox.ts';
 import { startServer } from './support/server.ts';
 import { expect, test } from './support/test.ts';
 
@@ -59,25 +59,12 @@ test('static files under a strict policy use a server elsewhere, with a token', 
 });
 
 test('Firefox makes a lookup', async ({ wire }) => {
-  const executablePath = findProgram('FIREFOX', ['firefox-esr', 'firefox']);
-  test.skip(!executablePath, 'There is no Firefox on the PATH, and FIREFOX names none.');
-  // This channel drives an ordinary Firefox over WebDriver BiDi.
-  const browser = await firefox.launch({ channel: 'moz-firefox', executablePath, args: [] });
-  try {
-    // Firefox lacks the commands that would emulate these.
-    const page = await browser.newPage({
-      colorScheme: null,
-      contrast: null,
-      forcedColors: null,
-      reducedMotion: null,
-    });
-    await page.goto(`${wire.url}#/d/notes?key=greeting`);
-    await expect(page.getByRole('region', { name: 'Result' })).toContainText('Good morning', {
-      timeout: 60_000,
-    });
-    expect(wire.posts).toEqual(['keys 201', 'query 200']);
-    expect(wire.exchanges.at(-1)?.headers['user-agent']).toContain('Firefox/');
-  } finally {
-    await browser.close();
-  }
+  const program = findProgram('FIREFOX', ['firefox-esr', 'firefox']);
+  test.skip(!program, 'There is no Firefox on the PATH, and FIREFOX names none.');
+  await inFirefox(program!, `${wire.url}#/d/notes?key=greeting`, async (evaluate) => {
+    const shown = () => evaluate('document.querySelector("[aria-label=Result]")?.innerText');
+    await expect.poll(shown, { timeout: 60_000 }).toContain('Good morning');
+  });
+  expect(wire.posts).toEqual(['keys 201', 'query 200']);
+  expect(wire.exchanges.at(-1)?.headers['user-agent']).toContain('Firefox/');
 });

@@ -17,7 +17,7 @@ test('home looks up by keyboard, and shows what the server saw', async ({ visito
   await visitor.open();
   await expect(page.getByRole('heading', { name: /never learns what/ })).toBeFocused();
   await expect(page.getByRole('list', { name: 'Datasets' }).getByRole('link')).toHaveText([
-    'redirects',
+    'Redirects',
     'Wikipedia',
   ]);
   await expect(page.getByRole('contentinfo')).toContainText('no outside security audit');

@@ -4,9 +4,10 @@
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
 
-set_up "${BUILD_TOOLS[@]}"
+set_up "${BUILD_TOOLS[@]}" curl ca-certificates
 need_browser
 build_product
+build_demo_data
 build_scalar_wasm
 compile build/native client_bench coeus_baseline
 exec tsx bench/main.ts "$@"

@@ -6,6 +6,7 @@ source "$(dirname "$0")/lib/common.sh"
 
 set_up "${BUILD_TOOLS[@]}" curl ca-certificates libgtest-dev openssl qemu-user bind9-dnsutils knot-dnsutils
 need_browser
+want_firefox
 need_nginx
 
 configure native build/native -DBLINDFETCH_TESTS=ON

@@ -1,6 +1,5 @@
 /** The datasets under test, all made up here. */
 import { createHash } from 'node:crypto';
-import { bech32 } from '@scure/base';
 import { type Fixture, flags } from './fixtures.ts';
 
 const digest = (seed: string): Buffer => createHash('sha256').update(seed).digest();
@@ -61,36 +60,12 @@ function dump(redirects: [from: string, to: string][]): string {
   return `<mediawiki>\n${pages.join('\n')}\n</mediawiki>\n`;
 }
 
-function address(seed: string): string {
-  return bech32.encode('bc', [0, ...bech32.toWords(digest(seed).subarray(0, 20))]);
-}
-
-export const ADDRESSES = {
-  rich: address('rich'),
-  dust: address('dust'),
-  absent: address('absent'),
-};
-
-const ZONE = `$ORIGIN example.org.
-@    3600 IN MX    10 mail
-host  300 IN A     192.0.2.7
-host  300 IN AAAA  2001:db8::7
-www    60 IN CNAME host
-trap   60 IN TXT   "${MARKUP.replaceAll('"', "'")}"
-`;
-
 const NOTES = [
   { id: 'greeting', note: 'Good morning' },
   { id: 'blank', note: '' },
   { id: '__proto__', note: 'An ordinary record' },
   { id: 'trap', note: MARKUP },
 ];
-
-const DNS = {
-  file: 'example.zone',
-  content: ZONE + bulk((i) => `filler-${i} 60 IN TXT "${filler(`name ${i}`, 4)}"`),
-  flags: flags({ kind: 'dns', example: 'www.example.org' }),
-};
 
 const TABLE = {
   file: 'notes.jsonl',
@@ -122,15 +97,6 @@ const ALL: Fixture[] = [
       ...Array.from({ length: 30 }, (_, i): [string, string] => [`Annals ${i}`, 'Chronicle']),
     ]),
     flags: flags({ kind: 'wikipedia' }),
-  },
-  { name: 'dns', ...DNS },
-  {
-    name: 'bitcoin',
-    file: 'balances.csv',
-    content:
-      `address,satoshis\n${ADDRESSES.rich},2099999997690001\n${ADDRESSES.dust},1\n` +
-      bulk((i) => `${address(`filler ${i}`)},${i + 1}`),
-    flags: flags({ kind: 'bitcoin', unit: 'sat', example: ADDRESSES.rich }),
   },
   { name: 'notes', ...TABLE },
   { name: 'notes-pantheon', scheme: 'pantheon', ...TABLE },

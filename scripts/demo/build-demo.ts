@@ -110,7 +110,7 @@ export async function buildDemo(demo: Demo, workspace: Workspace): Promise<strin
       const folder = join(workspace.data, name);
       console.error(`==> Keeping ${folder} as it is; delete it to get the demo instead`);
     } else if (parts.length > 0) {
-      const flags = ['--kind', demo.name, '--scheme', scheme, ...(demo.flags ?? [])];
+      const flags = ['--kind', demo.kind ?? demo.name, '--scheme', scheme, ...(demo.flags ?? [])];
       await importParts(name, flags, parts, workspace);
     }
   }

@@ -8,6 +8,7 @@ import { bitcoin } from './bitcoin.ts';
 import { blocklist } from './blocklist.ts';
 import { buildDemo, type Workspace } from './build-demo.ts';
 import { certificates } from './certificates.ts';
+import { countries } from './countries.ts';
 import { dns } from './dns.ts';
 import { files } from './files.ts';
 import { digest } from './stamps.ts';
@@ -49,7 +50,7 @@ try {
     currentSource,
   };
   const gaps: string[] = [];
-  for (const demo of [wikipedia, dns, bitcoin, blocklist, certificates, files])
+  for (const demo of [wikipedia, dns, bitcoin, blocklist, certificates, files, countries])
     gaps.push(...(await buildDemo(demo, workspace)));
   for (const gap of gaps) console.error(`warning: ${gap}`);
   if (gaps.length > 0) console.error('The rest works without it, and the next run tries again.');

@@ -17,8 +17,10 @@ export interface Part {
 }
 
 export interface Demo {
-  /** The first dataset's name, and the kind of all. */
+  /** The first dataset's name. */
   name: string;
+  /** The name, unless it is given. */
+  kind?: string;
   /** The data is built once for each. The first dataset is NAME, and the others NAME-SCHEME. */
   schemes: [string, ...string[]];
   flags?: string[];

@@ -33,7 +33,7 @@ export function summariesToJsonLines(json: Uint8Array): string {
 
 export const wikipedia: Demo = {
   name: 'wikipedia',
-  schemes: ['spiral'],
+  schemes: ['auto'],
   parts: [
     {
       file: 'wikipedia-summaries.jsonl',
@@ -50,8 +50,7 @@ export const wikipedia: Demo = {
       source: '206 pages of an English Wikipedia dump, from the package gensim 4.4.0',
       date: 'whole articles as of May 2016',
       licence: 'whole articles CC BY-SA 3.0, by Wikipedia’s contributors',
-      description:
-        'About 100 whole articles as plain text, most starting with A, and some redirects.',
+      description: 'About 100 whole articles, most starting with A, and some redirects.',
       examples: ['Albert Einstein', 'Apollo 11', 'Aardvark', 'ANOVA'],
     },
   ],

@@ -44,3 +44,19 @@ need_browser() {
     find_chromium || fail 'Chromium is installed but does not run. Name another in CHROMIUM.'
   fi
 }
+
+# One test makes a lookup in Firefox, and skips without it. Ubuntu packages it only as a snap.
+want_firefox() {
+  if [[ -n ${FIREFOX:-} ]] || have firefox-esr || have firefox; then return; fi
+  if grep -qs '^ID=debian' /etc/os-release; then need_tools firefox-esr; fi
+}
+
+# Playwright records with an FFmpeg of its own download. The system's takes its place.
+lend_ffmpeg() {
+  local folder
+  export PLAYWRIGHT_BROWSERS_PATH=$PWD/.cache/playwright
+  folder=$(playwright install --dry-run ffmpeg | sed -n 's/^ *Install location: *//p')
+  mkdir -p "$folder"
+  ln -sf "$(command -v ffmpeg)" "$folder/ffmpeg-linux"
+  ln -sf "$(command -v ffmpeg)" "$folder/ffmpeg-mac"
+}

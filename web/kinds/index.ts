@@ -1,5 +1,6 @@
 import type { DatasetSummary } from '../../client/browser.ts';
 import { isKind, type Kind } from '../../protocol/kinds/index.ts';
+import { capitalised } from '../format.ts';
 import { familiesOf, type Family } from '../schemes.ts';
 import { bitcoinView } from './bitcoin.tsx';
 import { blocklistView } from './blocklist.tsx';
@@ -27,7 +28,7 @@ export function viewOf({ kind }: DatasetSummary): KindView {
 
 /** A dataset that is named after its kind goes by the kind's label. */
 export function titleOf(dataset: DatasetSummary): string {
-  return dataset.name === dataset.kind ? viewOf(dataset).label : dataset.name;
+  return dataset.name === dataset.kind ? viewOf(dataset).label : capitalised(dataset.name);
 }
 
 /** The pages of `datasets`: by kind, in the order of `VIEWS`. */
