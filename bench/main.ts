@@ -1,5 +1,6 @@
 /** `npm run bench [-- PART[:SETTING...]...]`: every figure that has a target, side by side in one run. */
 import { cpus } from 'node:os';
+import { dns } from './dns.ts';
 import { interruptions } from './interruptions.ts';
 import { lists } from './lists.ts';
 import { load } from './load.ts';
@@ -21,6 +22,7 @@ const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
   ['scaling', scaling],
   ['planner', planner],
   ['writes', writes],
+  ['dns', dns],
   ['lists', lists],
   ['interruptions', interruptions],
   ['search', searchArticles],

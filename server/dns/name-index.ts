@@ -51,10 +51,9 @@ export class NameIndex {
     return this.store.sql<number | null>('SELECT max(depth) FROM dns_names').pluck().get() ?? 0;
   }
 
-  /** Returns whether the name is new. */
-  add(key: string): boolean {
+  add(key: string): void {
     const insert = 'INSERT OR IGNORE INTO dns_names (depth, path, wildcard) VALUES (?, ?, ?)';
-    return this.store.sql(insert).run(...placeOf(key), Number(isWildcard(key))).changes > 0;
+    this.store.sql(insert).run(...placeOf(key), Number(isWildcard(key)));
   }
 
   remove(key: string): void {

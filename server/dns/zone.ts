@@ -24,6 +24,18 @@ function shapeOf(records: DnsRecord[] | undefined): string {
   return JSON.stringify([holds(records, 'SOA'), holds(records, 'NS'), ofType(records, 'DNAME')]);
 }
 
+/** An export may have been edited. */
+function nodeIn(key: string, stored: StoredValue): DnsNode {
+  try {
+    return readNode(decodeStored(stored));
+  } catch {
+    throw new BlindfetchError(
+      'IMPORT_FAILED',
+      `The value of ${JSON.stringify(key)} is not a list of {name, type, ttl, data}. Correct it.`,
+    );
+  }
+}
+
 export class Zone implements DerivingEditor {
   private readonly store: Store;
   private readonly writer: RecordWriter;
@@ -47,7 +59,7 @@ export class Zone implements DerivingEditor {
       });
     }
     for (const { key } of recordSizes(this.store)) {
-      if (!holds(this.imported(key), 'CNAME', 'NS', 'SOA', 'DNAME')) continue;
+      if (!holds(this.recordsAt(key), 'CNAME', 'NS', 'SOA', 'DNAME')) continue;
       if (this.refresh(key)?.end === 'loop') count('CNAME chains that loop or are too long');
     }
     return this.outline();
@@ -86,23 +98,11 @@ export class Zone implements DerivingEditor {
     return this.outline();
   }
 
-  /** An export may have been edited. */
-  private imported(key: string): DnsRecord[] | undefined {
-    try {
-      return this.recordsAt(key);
-    } catch {
-      throw new BlindfetchError(
-        'IMPORT_FAILED',
-        `The value of ${JSON.stringify(key)} is not a list of {name, type, ttl, data}. Correct it.`,
-      );
-    }
-  }
-
   private nodeAt(key: string): DnsNode | undefined {
     let known = this.cache.get(key);
     if (!known) {
       const stored = this.store.get(key);
-      known = { node: stored && readNode(decodeStored(stored)) };
+      known = { node: stored && nodeIn(key, stored) };
       this.cache.set(key, known);
     }
     return known.node;
@@ -118,10 +118,11 @@ export class Zone implements DerivingEditor {
   /** Indexes a stored name, and returns the ancestors that it had to make. */
   private addName(key: string): string[] {
     const made: string[] = [];
-    for (const name of lineageOf(key).reverse()) {
-      if (!this.index.add(name)) break;
-      if (name === key || this.store.idOf(name) !== undefined) continue;
+    this.index.add(key);
+    for (const name of lineageOf(key).reverse().slice(1)) {
+      if (this.nodeAt(name)) break;
       this.save(name, { records: [] });
+      this.index.add(name);
       made.push(name);
     }
     return made;

@@ -191,6 +191,13 @@ it('serves JSON to this machine alone, and sends no key or unknown name', async 
   expect(await request('/demo/new')).toMatchObject({ status: 502, code: 'CORRUPT' });
   expect(wire.steps()).toEqual(['query 200']);
 
+  const forgetful = await startProxy({ ...base, port: 0, cacheMs: 1 });
+  onTestFinished(forgetful.close);
+  const status = async () => (await fetch(`${forgetful.url}/demo/tea`)).status;
+  expect(await status()).toBe(502);
+  wire.rewrite('/query', (body) => body);
+  await expect.poll(status, { timeout: 60_000 }).toBe(200);
+
   await expect(startProxy({ ...base, host: '0.0.0.0' })).rejects.toThrow('loopback only');
   await expect(startProxy({ ...base, dnsPort: 0 })).rejects.toThrow('no dataset of the kind dns');
   const taken = Number(new URL(proxy.url!).port);
