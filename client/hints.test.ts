@@ -14,7 +14,7 @@ import type { Dataset, LookupCost, Progress } from './types.ts';
 
 const scheme = 'simple';
 const sha256 = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex');
-const flipped = (bytes: Buffer) => bytes.with(-1, bytes.at(-1)! ^ 1);
+const flipped = (bytes: Buffer) => Buffer.from(bytes).fill(bytes.at(-1)! ^ 1, bytes.length - 1);
 
 async function setting() {
   const site = await Site.serving(numbered(300), { scheme });

@@ -2,6 +2,7 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { Session } from '../client/session.ts';
 import { problemOf } from './test/messages.ts';
 import { Proxy } from './test/proxy.ts';
 import { numbered } from './test/random.ts';
@@ -15,6 +16,14 @@ it('keeps the old dataset where an import fails half way', async () => {
   await site.server.catalog.refresh();
   expect(readdirSync(join(site.data, 'demo'))).toEqual(files);
   expect(await (await site.connect()).get('key-0')).toEqual(found('value 0'));
+});
+
+it('keeps the old dataset where the new one fails its self-test', async () => {
+  const site = await Site.serving(numbered(3));
+  const lookups = vi.spyOn(Session.prototype, 'getStored').mockResolvedValue({ found: false });
+  onTestFinished(() => lookups.mockRestore());
+  await expect(site.importRecords(numbered(9), { lookUp: true })).rejects.toThrow(/self-test/);
+  expect(readdirSync(join(site.data, 'demo')).join()).not.toMatch(/2\.sqlite|draft/);
 });
 
 it('refuses a table that is too large for memory, with the estimate', async () => {
@@ -37,6 +46,25 @@ it('swaps a new import in under lookups, which see the old value and then the ne
   await site.importRecords(numbered(3000, () => 'new'));
   expect((await Promise.all(readers)).flat()).toEqual(Array(4).fill(found('new')));
   expect((await site.manifest()).epoch).toBe(2);
+});
+
+it('fails no lookup while imports change the scheme and the size', async () => {
+  const site = await Site.serving(numbered(3));
+  const dataset = await site.connect();
+  let importing = true;
+  const reader = (async () => {
+    while (importing) expect(await dataset.get('key-1')).toEqual(found('value 1'));
+  })();
+  for (const [scheme, count] of [
+    ['simple', 50],
+    ['spiral', 900],
+  ] as const) {
+    await site.importRecords(numbered(count), { scheme });
+    await site.server.catalog.refresh();
+    expect(await dataset.get(`key-${count - 1}`)).toEqual(found(`value ${count - 1}`));
+  }
+  importing = false;
+  await reader;
 });
 
 it('tells the holder of an old manifest, who asks again with the same keys', async () => {

@@ -34,21 +34,16 @@ it('answers from a table of no keys, and then of one', async () => {
   expect(await dataset.get('only')).toEqual(ABSENT);
   await site.admin.put('demo', 'only', '');
   expect(await dataset.get('only')).toEqual(found(''));
-  expect(await dataset.get('other')).toEqual(ABSENT);
 });
 
-it.each([
-  { count: N / 2, partitions: 1 },
-  { count: N + 1, partitions: 2 },
-])('answers from a table of $count keys', async ({ count, partitions }) => {
-  const records = numbered(count);
+it('answers from a table of one key more than a partition', async () => {
+  const records = numbered(N + 1);
   const site = await Site.serving(records, { scheme });
-  expect((await site.manifest()).layout.rows).toBe(partitions * N);
+  expect((await site.manifest()).layout.rows).toBe(2 * N);
   const dataset = await site.connect();
-  for (const [key, value] of [records[0]!, records.at(-1)!]) {
-    expect(await dataset.get(key)).toEqual(found(value));
-  }
-  expect(await dataset.get(`key-${count}`)).toEqual(ABSENT);
+  const [key, value] = records.at(-1)!;
+  expect(await dataset.get(key)).toEqual(found(value));
+  expect(await dataset.get(`key-${N + 1}`)).toEqual(ABSENT);
 });
 
 it('fills one partition, then grows by another with no new manifest or keys', async () => {

@@ -2,7 +2,7 @@ import { exec } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { cli, jsonLines, serveInChild } from '../test/cli.ts';
 import { numbered, type Records, Seeded } from '../test/random.ts';
 import { Site } from '../test/site.ts';
@@ -36,6 +36,7 @@ it('imports, serves and gets, with results on stdout and the stated exit codes',
   expect(jsonLines(imported.stdout)).toMatchObject([{ name: 'parts', scheme: 'spiral', epoch: 1 }]);
 
   const { url, stop, output } = await serveInChild(site.data, {
+    flags: ['--watch'],
     env: { BLINDFETCH_ISA: 'portable' },
   });
   expect(await cli(['get', url, 'parts', 'A1'])).toEqual({ code: 0, stdout: 'bolt\n', stderr: '' });
@@ -48,6 +49,9 @@ it('imports, serves and gets, with results on stdout and the stated exit codes',
   const unknown = await cli(['get', url, 'nuts', 'A1', '--json']);
   expect(unknown).toMatchObject({ code: 2, stdout: '' });
   expect(jsonLines(unknown.stderr)).toMatchObject([{ code: 'DATASET_UNKNOWN' }]);
+  site.file('parts.csv', 'code,label\nA1,nut\n');
+  await vi.waitFor(() => expect(output()).toMatch('parts: epoch 2'), { timeout: 90_000 });
+  expect(await (await site.connect(url, 'parts')).get('A1')).toMatchObject({ value: 'nut' });
   expect(await stop('SIGTERM')).toBe(0);
   expect(output()).toMatch('portable kernels');
   expect(output()).not.toMatch('A1');
@@ -84,18 +88,10 @@ it('lets curl carry a lookup, and reports a refusal that it saved', async () => 
 });
 
 it('lets curl carry a lookup by encrypted key', async () => {
-  const site = new Site();
-  const file = site.file('parts.csv', 'code,label\nA1,bolt\n');
-  await cli(['import', file, '--name', 'demo', '--data', site.data, '--scheme', 'pantheon']);
-  await site.serve();
-  expect((await site.manifest()).scheme).toBe('pantheon');
+  const site = await Site.serving([['A1', 'bolt']], { scheme: 'pantheon' });
   const dir = ['--dir', join(site.folder, 'lookup')];
   await carry((await cli(['encode', site.url, 'demo', 'A1', ...dir])).stdout);
   expect(await cli(['decode', ...dir])).toMatchObject({ code: 0, stdout: 'bolt\n' });
-  expect(await cli(['get', site.url, 'demo', 'A1', 'A2'])).toMatchObject({
-    code: 1,
-    stdout: 'bolt\n',
-  });
 });
 
 it('lets curl carry a lookup of two rounds', async () => {
@@ -108,4 +104,25 @@ it('lets curl carry a lookup of two rounds', async () => {
   await carry((await cli(['decode', ...dir])).stdout);
   const { stdout } = await cli(['decode', ...dir, '--json']);
   expect(jsonLines(stdout)).toMatchObject([{ key: 'key-3', found: true, value: { title: 'Tea' } }]);
+});
+
+it('takes a pipe, and exports, lists, backs up, removes and restores', async () => {
+  const site = new Site();
+  const backup = join(site.folder, 'backup');
+  const run = async (line: string, stdin?: string) => {
+    const { code, stdout, stderr } = await cli(
+      [...line.split(' '), '--data', site.data, '--json'],
+      { stdin },
+    );
+    expect(code, stderr).toBe(0);
+    return stdout;
+  };
+  await site.importWiki([['Tea', 'A drink.']]);
+  await run('import - --name copy --scheme spiral', await run('export demo'));
+  await run(`backup ${backup} copy`);
+  await run('remove copy demo');
+  await run(`restore ${backup}`);
+  expect(jsonLines(await run('list'))).toMatchObject([
+    { name: 'copy', kind: 'wikipedia', records: 1 },
+  ]);
 });

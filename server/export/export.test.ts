@@ -10,7 +10,7 @@ import { Site } from '../test/site.ts';
 import { exportImporter, kindOfExport } from './read.ts';
 import { exportText } from './write.ts';
 
-const scheme = 'simple';
+const scheme = 'spiral';
 const exported = (site: Site, name = 'demo'): string =>
   readDataset(site.data, name, (store) => [...exportText(store)].join(''));
 

@@ -24,7 +24,7 @@ afterEach(() => {
   vi.restoreAllMocks();
 });
 
-const scheme = 'simple';
+const scheme = 'spiral';
 const random = new Seeded('interruptions');
 const OLD = numbered(3, () => 'old');
 const NEW = numbered(300, () => random.text(60));

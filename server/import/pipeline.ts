@@ -47,6 +47,8 @@ export interface ImportRequest extends ImportOptions, SearchRequest {
   source?: Partial<Source>;
   examples?: readonly string[];
   dryRun?: boolean;
+  /** False leaves the self-test's lookups out, for a caller that makes its own. No flag sets it. */
+  lookUp?: boolean;
   /** Hears warnings. */
   onProgress?: (line: string) => void;
   onStep?: OnStep;
@@ -159,7 +161,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
 
   const costs = costsOf(specOf(manifest));
   requireMemory(costs);
-  if (!request.dryRun) await selfTest(store, onProgress, onStep);
+  if (!request.dryRun) await selfTest(store, onProgress, onStep, request.lookUp);
   const classes = streamed ? await shelveFiles(store, request) : undefined;
   const longest = store.sql<string>('SELECT key FROM records ORDER BY length(value) DESC LIMIT 1');
   const longestKey = layout.parts > 1 && !layout.filter ? longest.pluck().get() : undefined;

@@ -58,27 +58,32 @@ function directTransport(dataset: LiveDataset): Transport {
   };
 }
 
+async function lookUpSamples(store: Store, dataset: LiveDataset): Promise<void> {
+  const session = await Session.open(loadModule(), directTransport(dataset));
+  for (const key of sampleKeys(store)) {
+    const expected = { found: true, value: expectedValue(store, key) };
+    if (isDeepStrictEqual(await session.getStored(key), expected)) continue;
+    throw new BlindfetchError(
+      'IMPORT_FAILED',
+      `The self-test got a wrong result for ${JSON.stringify(key)}. This is a fault in Blindfetch.`,
+    );
+  }
+  await session.close();
+}
+
 /** Prepares the table, looks sampled records up through the WASM client, and caches the table. */
 export async function selfTest(
   store: Store,
   warn: (line: string) => void = () => undefined,
   onStep?: OnStep,
+  lookUp = true,
 ): Promise<void> {
   const engine = new Engine();
   const epoch = await prepareEpoch(store, store.manifest, engine, begin('Preparing', onStep));
   const dataset = new LiveDataset(epoch, engine, new KeyCache());
   try {
     begin('Testing', onStep);
-    const session = await Session.open(loadModule(), directTransport(dataset));
-    for (const key of sampleKeys(store)) {
-      const expected = { found: true, value: expectedValue(store, key) };
-      if (isDeepStrictEqual(await session.getStored(key), expected)) continue;
-      throw new BlindfetchError(
-        'IMPORT_FAILED',
-        `The self-test got a wrong result for ${JSON.stringify(key)}. This is a fault in Blindfetch.`,
-      );
-    }
-    await session.close();
+    if (lookUp) await lookUpSamples(store, dataset);
     begin('Saving', onStep);
     await saveTable(store.db.name, epoch.manifest, epoch.table, warn);
   } finally {

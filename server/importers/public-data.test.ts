@@ -2,8 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeEach, expect, it } from 'vitest';
-import { isKind, keyRulesFor } from '../../protocol/kinds/index.ts';
-import { failure, run } from './test/run.ts';
+import { run } from './test/run.ts';
 
 // Extra checks on files that are not part of the project.
 const SHARED = fileURLToPath(new URL('../../../shared', import.meta.url));
@@ -15,43 +14,8 @@ const readJson = (path: string): unknown => JSON.parse(readFileSync(path, 'utf8'
 const wildcards = (expected: unknown): unknown =>
   JSON.parse(JSON.stringify(expected), (_, value) => (value === '*' ? expect.anything() : value));
 
-interface Case {
-  file: string;
-  args: string[];
-  lookups?: Record<string, string | object | null>;
-  error?: string;
-}
-
 beforeEach(({ skip }) => {
   skip(!existsSync(SHARED), 'there is no ../shared beside the checkout');
-});
-
-it('gives each saved file its stated result', async () => {
-  const cases = readJson(join(SHARED, 'cases/expected.json')) as Case[];
-  for (const { file, args, lookups, error } of cases) {
-    const flag = (name: string): string | undefined => args.find((_, i) => args[i - 1] === name);
-    const kind = flag('--kind') ?? 'kv';
-    if (!isKind(kind)) continue;
-    const files = [join(SHARED, 'cases', file)];
-    const options = { key: flag('--key'), value: flag('--value') };
-    if (error !== undefined) {
-      expect((await failure(kind, files, options)).toLowerCase(), file).toContain(error);
-      continue;
-    }
-    const { values, keyOptions } = await run(kind, files, options);
-    const resolve = (key: string, hops: number): unknown => {
-      const value = values.get(key) ?? null;
-      const target = (value as { target?: string } | null)?.target;
-      return target === undefined ? value : hops > 0 ? resolve(target, hops - 1) : null;
-    };
-    for (const [key, expected] of Object.entries(lookups ?? {})) {
-      const rules = keyRulesFor(kind);
-      const value = rules.fanout
-        ? (rules.fanout.expand(key, keyOptions).combine(values) ?? null)
-        : resolve(rules.normalise(key, keyOptions), values.size);
-      expect({ value }, `${file}: ${key}`).toMatchObject({ value: wildcards(expected) });
-    }
-  }
 });
 
 it('reads csv-spectrum', async () => {

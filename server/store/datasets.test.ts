@@ -45,7 +45,7 @@ it('backs up beside writes, and restores under a client that holds a later hint'
 
 it('refuses a newer format everywhere, and leaves it and its log untouched', async () => {
   const site = new Site();
-  await site.importRecords(numbered(3), { scheme });
+  await site.importRecords(numbered(3));
   const data = join(site.folder, 'newer');
   const db = new Database(join(site.data, name, '1.sqlite'));
   db.exec('PRAGMA journal_mode = WAL; PRAGMA user_version = 2');

@@ -1,17 +1,43 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const CLI = [process.execPath, '--import', 'tsx', 'server/cli/main.ts'];
+const BUILT = 'dist/server/cli/main.js';
+
+const changedAt = (path: string): number =>
+  statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** The build starts in a third of the time that tsx takes, and serves unless a source is newer. */
+function isBuilt(): boolean {
+  const sources = ['server', 'client', 'protocol'].flatMap((folder) =>
+    readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
+      .filter((file) => /(?<!\.test)\.ts$/.test(file) && !/(^|\/)test\//.test(file))
+      .map((file) => join(folder, file)),
+  );
+  const isCurrent = (source: string, built: string) => changedAt(source) <= changedAt(built);
+  return (
+    sources.every((source) => isCurrent(source, BUILT)) &&
+    isCurrent('client/core.wasm', 'dist/client/core.wasm')
+  );
+}
+
+const CLI = [
+  process.execPath,
+  ...(isBuilt() ? [BUILT] : ['--import', 'tsx', 'server/cli/main.ts']),
+];
 
 interface Setting {
   env?: Record<string, string>;
   /** Shell commands that run first, in the same process. */
   prelude?: string;
   stdin?: string;
+  /** For `serve`. */
+  flags?: string[];
 }
 
 function start(args: string[], { env, prelude = ':' }: Setting): ChildProcessWithoutNullStreams {
@@ -23,7 +49,6 @@ function start(args: string[], { env, prelude = ':' }: Setting): ChildProcessWit
   return child;
 }
 
-/** Runs the command line from its source. */
 export async function cli(args: string[], setting: Setting = {}) {
   const child = start(args, setting);
   child.stdin.end(setting.stdin);
@@ -41,7 +66,7 @@ export function jsonLines(output: string): unknown[] {
 
 /** `serve`, in a process of its own. */
 export async function serveInChild(data: string, setting: Setting = {}) {
-  const child = start(['serve', '--data', data, '--port', '0'], setting);
+  const child = start(['serve', '--data', data, '--port', '0', ...(setting.flags ?? [])], setting);
   const closed = once(child, 'close');
   let output = '';
   const url = await new Promise<string>((resolve, reject) => {

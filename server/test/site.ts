@@ -66,6 +66,8 @@ export class Site {
       name: 'demo',
       kind: 'kv',
       scheme: 'spiral',
+      // Tests make lookups of their own, and those of Pantheon take seconds each.
+      lookUp: request.kind !== undefined && request.scheme !== 'pantheon',
       ...request,
     });
   }

@@ -7,7 +7,7 @@ import { Watcher } from './watcher.ts';
 it('imports a settled change with the same flags, and never at the cost of data', async () => {
   const site = new Site();
   const file = site.file('parts.csv', 'label,code\nbolt,A1\n');
-  await site.importFile(file, { scheme: 'simple', key: 'code', examples: ['A1'] });
+  await site.importFile(file, { scheme: 'spiral', key: 'code', examples: ['A1'] });
   await site.serve();
   const dataset = await site.connect();
   const log: string[] = [];
@@ -33,7 +33,7 @@ it('imports a settled change with the same flags, and never at the cost of data'
   expect(await dataset.get('A1')).toEqual(found('bolt'));
   expect(await save('label,code\nnut,A1\n')).toMatch(/^.*importing$/);
   expect(await dataset.get('A1')).toEqual(found('nut'));
-  expect(await site.manifest()).toMatchObject({ epoch: 2, scheme: 'simple', examples: ['A1'] });
+  expect(await site.manifest()).toMatchObject({ epoch: 2, scheme: 'spiral', examples: ['A1'] });
   expect(JSON.stringify(await site.manifest())).not.toMatch(site.folder);
 
   await site.admin.put('demo', 'A2', 'washer');

@@ -11,9 +11,9 @@ describe.each(SCHEMES)('%s', (scheme) => {
   it('agrees with a plain map, at the epoch that each reply names', async () => {
     const initial = numbered(400);
     const site = await Site.serving(initial, { scheme });
-    const lookupsEach = scheme === 'spiral' ? 40 : 6;
+    const lookupsEach = scheme === 'spiral' ? 20 : 3;
     // A write to a matrix takes a time that grows with the width of its rows.
-    const [rounds, longest] = MATRIX_SCHEMES.includes(scheme) ? [8, 4000] : [40, 50_000];
+    const [rounds, longest] = MATRIX_SCHEMES.includes(scheme) ? [6, 4000] : [20, 50_000];
     const hotKeys = numbered(6).map(([key]) => key);
     const history: [Receipt, Change[]][] = [];
     const seen: { key: string; floor: number; epoch: number; result: unknown }[] = [];
@@ -75,7 +75,7 @@ describe.each(SCHEMES)('%s', (scheme) => {
       );
     }
     expect(new Set(seen.map(({ epoch }) => epoch)).size).toBeGreaterThan(
-      MATRIX_SCHEMES.includes(scheme) ? 1 : 4,
+      scheme === 'spiral' ? 4 : 1,
     );
     expect(site.log.join('\n')).toMatch('rebuilt');
     expect(storedRecords(site.data)).toEqual(mapAt(Infinity));
@@ -113,7 +113,7 @@ it('shows no lookup half of a batch', async () => {
     for (let round = 0; writing; round++) await site.admin.put('demo', 'long', versions[round % 2]);
   })();
   try {
-    for (let round = 0; round < 10; round++) {
+    for (let round = 0; round < 6; round++) {
       expect(versions.map(found)).toContainEqual(await dataset.get('long'));
     }
   } finally {

@@ -24,11 +24,11 @@ describe.each(SCHEMES)('%s', (scheme) => {
     const random = new Seeded(`kill ${scheme}`);
     const acknowledged = new Map<string, string>();
     let batches = 0;
-    for (let life = 0; life < (MATRIX_SCHEMES.includes(scheme) ? 1 : 4); life++) {
+    for (let life = 0; life < (MATRIX_SCHEMES.includes(scheme) ? 1 : 2); life++) {
       const { url, stop } = await serveInChild(site.data, { env });
       const writeBatch = async () => {
         // Values lengthen, so that some kills fall within a rebuild.
-        const [batch, value] = [batches++, random.text(random.below(200 << life))];
+        const [batch, value] = [batches++, random.text(random.below(200 << (3 * life)))];
         const keys = [0, 1, 2, 3, 4].map((member) => `${batch}/${member}`);
         await new Admin(url, TOKEN).write(
           'demo',

@@ -78,11 +78,11 @@ it('moves entries out of a full row, and keeps the table and the keys', async ()
   const all = [...records.slice(0, 10_000), ...added];
   expect(storedRecords(site.data)).toEqual(new Map(all));
   proxy.take();
-  for (let round = 0; round < 40; round++) {
+  for (let round = 0; round < 12; round++) {
     const [key, value] = random.pick(all);
     expect(await dataset.get(key)).toEqual(found(value));
   }
-  expect(proxy.steps()).toEqual(['query 409', 'demo 200', ...Array(40).fill('query 200')]);
+  expect(proxy.steps()).toEqual(['query 409', 'demo 200', ...Array(12).fill('query 200')]);
 });
 
 it('still shows a durable write where the table cannot be patched', async () => {

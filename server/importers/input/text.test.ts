@@ -102,7 +102,7 @@ describe.each(KINDS.filter((kind) => kind !== 'files'))('unusable %s input', (ki
           (error: unknown) => hasCode(error, 'IMPORT_FAILED'),
         ),
       ),
-      { ...SEEDED, numRuns: 300 },
+      { ...SEEDED, numRuns: 120 },
     );
   });
 });

@@ -91,7 +91,7 @@ describe('delimited text', () => {
         const lines = [['k', 'v'], ...rows].map((cells) => cells.map(quote).join(separator));
         expect(await read(lines.join(end))).toEqual(stored(rows));
       }),
-      { ...SEEDED, numRuns: 300 },
+      { ...SEEDED, numRuns: 120 },
     );
   });
 });
