@@ -42,6 +42,8 @@ export class Proxy {
       response.sendDate = false;
       response.writeHead(answer.status, sized).end(answer.body);
     });
+    // Making keys can hold this process up for longer than the default, on a busy machine.
+    server.keepAliveTimeout = 120_000;
     await once(server.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => server.close().closeAllConnections());
     proxy.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
