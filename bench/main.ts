@@ -1,6 +1,7 @@
 /** `npm run bench [-- PART[:SETTING...]...]`: every figure that has a target, side by side in one run. */
 import { cpus } from 'node:os';
 import { dns } from './dns.ts';
+import { imports } from './imports.ts';
 import { interruptions } from './interruptions.ts';
 import { lists } from './lists.ts';
 import { load } from './load.ts';
@@ -24,6 +25,7 @@ const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
   ['writes', writes],
   ['dns', dns],
   ['lists', lists],
+  ['imports', imports],
   ['interruptions', interruptions],
   ['search', searchArticles],
   ['search-scale', searchScale],

@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import type { Kind } from '../../protocol/kinds/index.ts';
 import type { ImportRequest } from '../import/pipeline.ts';
 import { save, SEEDED } from '../importers/test/run.ts';
+import { IndexStore } from '../search/index-store.ts';
 import { readDataset } from '../store/datasets.ts';
 import { Seeded } from '../test/random.ts';
 import { Site } from '../test/site.ts';
@@ -17,9 +18,19 @@ const exported = (site: Site, name = 'demo'): string =>
 /** All of a dataset that is not drawn afresh by each import. */
 const contentOf = (site: Site, name: string) =>
   readDataset(site.data, name, (store) => {
-    const { kind, keyOptions, source, examples, layout } = store.manifest;
+    const { kind, keyOptions, source, examples, layout, falsePositiveRate, search } =
+      store.manifest;
     const records = store.sql('SELECT key, encoding, target, value FROM records ORDER BY id').all();
-    return { kind, keyOptions, source, examples, indirect: layout.indirect, records };
+    return {
+      kind,
+      keyOptions,
+      source,
+      examples,
+      indirect: layout.indirect,
+      falsePositiveRate,
+      records,
+      search: search && new IndexStore(store).state,
+    };
   });
 
 const page = (title: string, text: string) =>
@@ -31,7 +42,13 @@ const wiki = (...pages: string[]) =>
 const TEA = page('tea', new Seeded('tea').text(400));
 
 it.each<[Kind, string, string, RegExp, Partial<ImportRequest>?]>([
-  ['kv', 'columns', 'id,__proto__,7\n007,"a\n{}",1.10\n', /"value":{"7":"1.10","__proto__"/],
+  [
+    'kv',
+    'columns',
+    'id,__proto__,7\n007,"a\n{}",1.10\n',
+    /"value":{"7":"1.10","__proto__"/,
+    { search: 'ID', weighting: 'tf-idf' },
+  ],
   ['kv', 'no records', 'id,name\n', /"records":0/],
   [
     'wikipedia',
@@ -44,9 +61,23 @@ it.each<[Kind, string, string, RegExp, Partial<ImportRequest>?]>([
     'an alias round',
     wiki(TEA, ...['a', 'b', 'c'].map((title) => redirect(title, 'tea'))),
     /"target"/,
+    { search: false },
   ],
-  ['dns', 'odd names', '$TTL 1\na\\.\\200b. CNAME *.c.\n*.c. TXT "x"\n. NS a.\n', /"key":"\."/],
+  [
+    'dns',
+    'odd names',
+    '$TTL 1\n. SOA a. b. 1 1 1 1 1\nx.y.z. CNAME w.c.\na\\.\\200b. CNAME *.c.\n*.c. TXT "x"\n. NS a.\n',
+    /"key":"\."/,
+  ],
   ['bitcoin', 'an amount', '1BitcoinEaterAddressDontSendf59kuE,0.1\n', /"satoshis":"10000000"/],
+  ['blocklist', 'paths', 'bad.example\nhttp://worse.example/a\n', /"entries":"urls"/],
+  [
+    'certificates',
+    'a filter',
+    `${'ab'.repeat(32)}\n`,
+    /"falsePositiveRate":0.01/,
+    { falsePositiveRate: 0.01 },
+  ],
 ])('reads back %s with %s unchanged', async (kind, _, text, sign, flags) => {
   const site = new Site();
   const source = { licence: 'CC0', description: 'Made up' };
@@ -55,12 +86,13 @@ it.each<[Kind, string, string, RegExp, Partial<ImportRequest>?]>([
     scheme,
     source,
     examples: ['x'],
+    lookUp: false,
     ...flags,
   });
   const file = site.file('export', exported(site));
   expect(exported(site)).toMatch(sign);
   expect(await kindOfExport(file)).toBe(kind);
-  await site.importFile(file, { name: 'copy', kind, scheme });
+  await site.importFile(file, { name: 'copy', kind, scheme, lookUp: false });
   expect(contentOf(site, 'copy')).toEqual(contentOf(site, 'demo'));
 });
 

@@ -1,10 +1,19 @@
 /** An export is JSON Lines: a header, then `{"key", "value"}` or `{"key", "target"}` per record. */
 import * as z from 'zod/mini';
+import { RATES } from '../../protocol/filter.ts';
+import { SEARCH_MODES, WEIGHTINGS } from '../../protocol/search/spec.ts';
 
 export const EXPORT_VERSION = 1;
 
 /** `blindfetch` comes first, since an export is known by how it starts. */
 export const EXPORT_START = /^\s*\{\s*"blindfetch"\s*:\s*"export"/;
+
+const searchSchema = z.object({
+  column: z.optional(z.string()),
+  inKeys: z.optional(z.boolean()),
+  mode: z.optional(z.enum(SEARCH_MODES)),
+  weighting: z.enum(WEIGHTINGS),
+});
 
 export const headerSchema = z.object({
   blindfetch: z.literal('export'),
@@ -24,6 +33,15 @@ export const headerSchema = z.object({
     ),
   ),
   examples: z.optional(z.array(z.string())),
+  /** Zero for an exact set. */
+  falsePositiveRate: z.optional(
+    z.union([z.literal(0), z.number().check(z.gte(RATES.least), z.lte(RATES.greatest))]),
+  ),
+  /** How the search index was built, or false where there is none. */
+  search: z.optional(z.union([z.literal(false), searchSchema])),
 });
 
 export type ExportHeader = z.infer<typeof headerSchema>;
+
+/** What an import builds beside the records, unless its flags say otherwise. */
+export type ExportedSettings = Pick<ExportHeader, 'falsePositiveRate' | 'search'>;

@@ -5,11 +5,20 @@ import { previewBytes } from '../importers/input/bytes.ts';
 import { at, excerpt, fault, Malformed } from '../importers/input/faults.ts';
 import { membersOf } from '../importers/input/json-text.ts';
 import { JsonReader } from '../importers/input/json.ts';
-import { startOf } from '../importers/input/source.ts';
+import { nameOf, startOf } from '../importers/input/source.ts';
 import { openAnyTexts } from '../importers/input/text.ts';
 import type { Importer, SourceRecord } from '../importers/types.ts';
 import { readValue } from '../writes/values.ts';
-import { EXPORT_START, EXPORT_VERSION, type ExportHeader, headerSchema } from './format.ts';
+import {
+  EXPORT_START,
+  EXPORT_VERSION,
+  type ExportedSettings,
+  type ExportHeader,
+  headerSchema,
+} from './format.ts';
+
+/** As for any JSON, a table's columns are those of its first records. */
+const SAMPLE_RECORDS = 1000;
 
 /** What `file` starts with, if it is an export, in any encoding. */
 async function exportStart(file: string | undefined): Promise<string | undefined> {
@@ -57,8 +66,16 @@ function readRecord(text: string, where: string, kind: Kind, options: KeyOptions
   return { key: keyIn(key), value: isText ? readValue(kind, '', value) : JSON.parse(value), where };
 }
 
+/** What `--search` may name. */
+function columnsOf(record: SourceRecord): string[] {
+  if (!('value' in record)) return [];
+  return typeof record.value === 'string' ? ['value'] : Object.keys(record.value ?? {});
+}
+
 export function exportImporter(kind: Kind): Importer {
   return async function* (files, _, sink) {
+    const columns = new Set<string>();
+    let settings: ExportedSettings = {};
     for await (const file of openAnyTexts(files, sink)) {
       if (!EXPORT_START.test(file.head)) {
         throw fault(file.name, 'the file follows an export, but is none', 'import it on its own');
@@ -69,9 +86,13 @@ export function exportImporter(kind: Kind): Importer {
       const { keyOptions = {}, records = 0 } = header;
       sink.setKeyOptions(keyOptions);
       sink.describe({ ...header.source, examples: header.examples });
+      settings = header;
       let count = 0;
       for await (const { text, where } of reader.sequence()) {
-        yield at(where, () => readRecord(text, where, kind, keyOptions));
+        const record = at(where, () => readRecord(text, where, kind, keyOptions));
+        if (kind === 'kv' && count < SAMPLE_RECORDS)
+          for (const name of columnsOf(record)) columns.add(name);
+        yield record;
         count++;
       }
       if (count < records) {
@@ -79,5 +100,7 @@ export function exportImporter(kind: Kind): Importer {
         throw fault(reader.where, `the export ends after ${count} of ${records} records`, cure);
       }
     }
+    if (columns.size > 0) at(nameOf(files[0] ?? ''), () => sink.setColumns?.('key', [...columns]));
+    sink.inherit?.(settings);
   };
 }

@@ -1,5 +1,7 @@
 import { fromUtf8 } from '../../protocol/bytes.ts';
+import { keyRulesFor } from '../../protocol/kinds/index.ts';
 import { Encoding } from '../../protocol/rows.ts';
+import { IndexStore } from '../search/index-store.ts';
 import type { Store, StoredValue } from '../store/store.ts';
 import { storedJson } from '../store/values.ts';
 import { EXPORT_VERSION, type ExportHeader } from './format.ts';
@@ -23,7 +25,7 @@ export function* exportText(
 ): Generator<string, void> {
   store.db.exec('BEGIN');
   try {
-    const { kind, keyOptions, source, examples } = store.manifest;
+    const { kind, keyOptions, source, examples, search, falsePositiveRate } = store.manifest;
     const records = store.count();
     const header: ExportHeader = {
       blindfetch: 'export',
@@ -33,6 +35,8 @@ export function* exportText(
       keyOptions,
       source,
       examples,
+      falsePositiveRate: falsePositiveRate ?? (keyRulesFor(kind).mayBeFilter ? 0 : undefined),
+      search: search ? new IndexStore(store).state.settings : false,
     };
     let chunk = `${JSON.stringify(header)}\n`;
     let done = 0;

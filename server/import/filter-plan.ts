@@ -41,6 +41,7 @@ export function planFilter(count: number, rate: number, wishes: Wishes): Promise
     scheme,
     objective,
     thorough,
+    untimed: scheme !== 'auto' && !thorough,
     tableFor(name) {
       const { rows, rowBytes } = chooseFilter(name, capacityFor(count), rate);
       return chooseTable(name, rows, rowBytes);

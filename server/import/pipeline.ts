@@ -1,8 +1,6 @@
 /** Import: read into a draft, lay it out, test it, and only then swap it in. */
 import { tmpdir } from 'node:os';
-import { basename } from 'node:path';
 import { type Kind, keyRulesFor } from '../../protocol/kinds/index.ts';
-import type { KeyOptions } from '../../protocol/kinds/types.ts';
 import { type Manifest, parseManifest, type Source } from '../../protocol/manifest.ts';
 import { derivingEditor } from '../derived.ts';
 import type { Costs } from '../engine/addon.ts';
@@ -11,24 +9,20 @@ import { exportImporter, isExport } from '../export/read.ts';
 import { streamingScheme } from '../files/classes.ts';
 import { type ClassReport, shelveFiles } from '../files/shelve.ts';
 import { loadImporter } from '../importers/index.ts';
-import { isPipe, nameOf } from '../importers/input/source.ts';
-import type { ImportOptions, ImportSink } from '../importers/types.ts';
+import { isPipe } from '../importers/input/source.ts';
+import type { ImportOptions } from '../importers/types.ts';
 import { placerFor } from '../layout/placer.ts';
 import type { Plan } from '../plan/planner.ts';
 import type { Objective } from '../plan/prediction.ts';
 import { estimateTable } from '../plan/records.ts';
 import { buildIndex } from '../search/build.ts';
-import {
-  checkColumn,
-  type SearchRequest,
-  type SearchSettings,
-  searchSettings,
-} from '../search/settings.ts';
+import type { SearchRequest } from '../search/settings.ts';
 import { checkDatasetName } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
 import { resolveAliases } from './aliases.ts';
 import { withDraft } from './draft.ts';
 import { filterRate, planFilter } from './filter-plan.ts';
+import { describeSource, Findings } from './findings.ts';
 import { Forecast, planImport } from './forecast.ts';
 import { beginReading, ingest } from './ingest.ts';
 import { nextEpoch, publish } from './publish.ts';
@@ -67,39 +61,6 @@ export interface ImportReport {
   classes?: ClassReport[] | undefined;
 }
 
-class Findings implements ImportSink {
-  readonly counts: Record<string, number> = {};
-  keyOptions: KeyOptions = {};
-  source: Partial<Source> & { examples?: string[] } = {};
-  search: SearchSettings | undefined;
-
-  readonly count = (label: string): void => {
-    this.counts[label] = (this.counts[label] ?? 0) + 1;
-  };
-
-  setKeyOptions(options: KeyOptions): void {
-    this.keyOptions = options;
-  }
-
-  setColumns(key: string, values: readonly string[]): void {
-    this.search &&= checkColumn(this.search, key, values);
-  }
-
-  describe(source: Partial<Source>): void {
-    this.source = { ...this.source, ...source };
-  }
-}
-
-function describeSource({ source = {}, files }: ImportRequest, found: Partial<Source>): Source {
-  const more = files.length > 1 ? ` and ${files.length - 1} more` : '';
-  return {
-    name: source.name ?? found.name ?? basename(nameOf(files[0] ?? '')) + more,
-    date: source.date ?? found.date,
-    licence: source.licence ?? found.licence,
-    description: source.description ?? found.description,
-  };
-}
-
 async function build(store: Store, request: ImportRequest): Promise<ImportReport> {
   const { files, name, kind, onStep, onProgress = () => undefined } = request;
   const mayBeFilter = filterRate(request, Infinity) !== undefined;
@@ -113,8 +74,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   const forecast = new Forecast(mayBeFilter ? undefined : inputBytes);
   const rules = keyRulesFor(kind);
   const epoch = nextEpoch(request);
-  const findings = new Findings();
-  findings.search = searchSettings(kind, request);
+  const findings = new Findings(request);
   const importer =
     !streamed && (await isExport(files[0])) ? exportImporter(kind) : await loadImporter(kind);
 
@@ -124,7 +84,10 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   begin('Planning', onStep);
   findings.keyOptions = derivingEditor(kind, store)?.build(findings.count) ?? findings.keyOptions;
   const indirect = resolveAliases(store, rules, findings.count);
-  const falsePositiveRate = filterRate(request, store.count());
+  const falsePositiveRate = filterRate(
+    { ...request, falsePositiveRate: findings.falsePositiveRate },
+    store.count(),
+  );
   const plan = await (falsePositiveRate === undefined
     ? planImport(store, wishes)
     : planFilter(store.count(), falsePositiveRate, request));

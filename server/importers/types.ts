@@ -1,5 +1,6 @@
 import type { KeyOptions } from '../../protocol/kinds/types.ts';
 import type { Source } from '../../protocol/manifest.ts';
+import type { ExportedSettings } from '../export/format.ts';
 
 /** One record of a source. Keys are normalised already. `where` reads like `prices.csv:12`. */
 export type SourceRecord =
@@ -31,6 +32,8 @@ export interface ImportSink {
   setKeyOptions(options: KeyOptions): void;
   /** A table's columns: that of its keys, and those that its values keep. */
   setColumns?(key: string, values: readonly string[]): void;
+  /** How an exported dataset was built. The operator's flags take precedence. */
+  inherit?(settings: ExportedSettings): void;
   /** What the input says of itself. The operator's flags take precedence. */
   describe(source: Partial<Source> & { examples?: string[] }): void;
 }

@@ -1,0 +1,68 @@
+/** What an import learns from its input beside the records, with the operator's flags over it. */
+import { basename } from 'node:path';
+import type { KeyOptions } from '../../protocol/kinds/types.ts';
+import type { Source } from '../../protocol/manifest.ts';
+import type { ExportedSettings } from '../export/format.ts';
+import { nameOf } from '../importers/input/source.ts';
+import type { ImportSink } from '../importers/types.ts';
+import { checkColumn, type SearchSettings, searchSettings } from '../search/settings.ts';
+import type { ImportRequest } from './pipeline.ts';
+
+export class Findings implements ImportSink {
+  readonly counts: Record<string, number> = {};
+  keyOptions: KeyOptions = {};
+  source: Partial<Source> & { examples?: string[] } = {};
+  search: SearchSettings | undefined;
+  falsePositiveRate: number | undefined;
+  private readonly request: ImportRequest;
+
+  constructor(request: ImportRequest) {
+    this.request = request;
+    this.search = searchSettings(request.kind, request);
+    this.falsePositiveRate = request.falsePositiveRate;
+  }
+
+  readonly count = (label: string): void => {
+    this.counts[label] = (this.counts[label] ?? 0) + 1;
+  };
+
+  setKeyOptions(options: KeyOptions): void {
+    this.keyOptions = options;
+  }
+
+  setColumns(key: string, values: readonly string[]): void {
+    this.search &&= checkColumn(this.search, key, values);
+  }
+
+  inherit({ search, falsePositiveRate }: ExportedSettings): void {
+    const { search: asked, searchMode, weighting } = this.request;
+    this.falsePositiveRate ??= falsePositiveRate;
+    if (asked !== undefined || search === undefined) return;
+    if (search) {
+      this.search = {
+        ...search,
+        mode: searchMode ?? search.mode,
+        weighting: weighting ?? search.weighting,
+      };
+    } else if (!searchMode && !weighting) {
+      this.search = undefined;
+    }
+  }
+
+  describe(source: Partial<Source>): void {
+    this.source = { ...this.source, ...source };
+  }
+}
+
+export function describeSource(
+  { source = {}, files }: ImportRequest,
+  found: Partial<Source>,
+): Source {
+  const more = files.length > 1 ? ` and ${files.length - 1} more` : '';
+  return {
+    name: source.name ?? found.name ?? basename(nameOf(files[0] ?? '')) + more,
+    date: source.date ?? found.date,
+    licence: source.licence ?? found.licence,
+    description: source.description ?? found.description,
+  };
+}
