@@ -1,12 +1,14 @@
 import { ZONE } from '../server/dns/test/zone.ts';
 import { expect, expectSameTraffic, flags, testWith } from './support/test.ts';
 
+const MARKUP = `<img src=x onerror=alert(1)><script>alert(2)</script><a href='javascript:alert(3)'>`;
+
 const test = testWith([
   {
     name: 'dns',
     file: 'shop.zone',
     // So many names beside a wildcard make each lookup fetch an ancestor too.
-    content: `${ZONE}$GENERATE 1-120 h$.apps A 192.0.2.$\n`,
+    content: `${ZONE}$GENERATE 1-120 h$.apps A 192.0.2.$\n*.apps TXT "${MARKUP}"\n`,
     flags: flags({ kind: 'dns', example: 'www.shop.test' }),
   },
 ]);
@@ -25,6 +27,10 @@ test('names resolve as dig shows them, and all look alike', async ({ visitor, wi
   expect(requests).toEqual(['POST /api/v1/datasets/dns/query']);
   await expect(result.getByRole('table', { name: 'Additional' })).toContainText('192.0.2.54');
   await visitor.inspect('resolver');
+
+  await visitor.lookUp('trap.apps.shop.test');
+  await expect(result).toContainText(MARKUP);
+  await expect(result.locator('img, script, a')).toHaveCount(0);
 
   await visitor.lookUp('WWW.shop.test a');
   await visitor.sees('A records of www.shop.test');
@@ -45,6 +51,6 @@ test('names resolve as dig shows them, and all look alike', async ({ visitor, wi
   expect(wire.exchanges).toHaveLength(sent);
 
   await page.goBack();
-  await visitor.sees('Delegated to other servers');
+  await visitor.sees('Records of trap.apps.shop.test');
   await expect(type).toHaveValue('ANY');
 });
