@@ -1,8 +1,10 @@
 /** A server whose manifest is secure on paper, and means to exhaust or stall the client. */
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { LIMITS } from '../protocol/limits.ts';
 import { chooseTable } from '../server/engine/schemes.ts';
 import { Proxy } from '../server/test/proxy.ts';
 import { Core } from './core.ts';
+import { httpFileTransport } from './files/http.ts';
 import { connect, type ConnectOptions, listDatasets } from './index.ts';
 
 const MiB = 2 ** 20;
@@ -22,7 +24,7 @@ function manifestOf(scheme: string, rows: number, rowBytes: number, { parts = 1,
 async function serving(...documents: unknown[]): Promise<Proxy> {
   const server = await Proxy.before('');
   server.intercept = async ({ path }) => {
-    const wanted = /datasets(\/demo)?$/.test(path);
+    const wanted = /datasets(\/demo(\/files)?)?$/.test(path);
     const body = wanted ? documents.shift() : { code: 'LAYOUT_STALE', detail: '' };
     const text = typeof body === 'string' ? body : JSON.stringify(body);
     return { status: wanted ? 200 : 409, headers: {}, body: Buffer.from(text) };
@@ -69,6 +71,14 @@ it('holds a later manifest, and a list of datasets, to the same bounds', async (
   await expect(dataset.get('key')).rejects.toThrow(/maxSetupBytes/);
   expect(server.steps()).toEqual(['demo 200', 'hint 409', 'demo 200']);
   await expect(listDatasets(server.url)).rejects.toThrow(/too many members/);
+});
+
+it('has room for a catalogue of the most files, and for little more', async () => {
+  const listing = Array(LIMITS.files).fill({ name: 'a, b', size: 1, type: '', sha256: '' });
+  const server = await serving(listing, '['.repeat(MiB));
+  const transport = httpFileTransport(server.url, 'demo');
+  expect(await transport.catalogue()).toHaveLength(LIMITS.files);
+  await expect(transport.catalogue()).rejects.toThrow(/too many members/);
 });
 
 it('refuses a getMany whose rows would fill the memory', async () => {

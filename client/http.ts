@@ -50,11 +50,11 @@ export function datasetsUrl(server: string | URL, ...segments: string[]): URL {
 }
 
 /** Two bytes of JSON can become hundreds as objects, and more as a report of their faults. */
-function isCrowded(json: Uint8Array): boolean {
+function isCrowded(json: Uint8Array, maxMarks: number): boolean {
   let marks = 0;
   for (const mark of toUtf8(',[{')) {
     for (let at = json.indexOf(mark); at >= 0; at = json.indexOf(mark, at + 1)) {
-      if (++marks > LIMITS.jsonMarks) return true;
+      if (++marks > maxMarks) return true;
     }
   }
   return false;
@@ -64,11 +64,12 @@ function isCrowded(json: Uint8Array): boolean {
 export async function requestJson(
   url: URL,
   init: RequestInit & Patience & { body?: string },
+  maxMarks: number = LIMITS.jsonMarks,
 ): Promise<unknown> {
   const sent = toUtf8(init.body ?? '').length;
   const bounds = { limit: LIMITS.manifestBytes, sent, signal: init.signal };
   const body = await exchange(url, send(url, init), bounds);
-  if (body && !isCrowded(body)) return parseJson(body);
+  if (body && !isCrowded(body, maxMarks)) return parseJson(body);
   throw new BlindfetchError(
     'MANIFEST_INVALID',
     `The answer from ${url.href} cannot be used: it is too long, or has too many members.`,

@@ -1,7 +1,7 @@
 /** The package as its users get it, running the manual's examples. */
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -57,6 +57,9 @@ test('the installed package imports, serves and answers', async ({ page }) => {
   expect(Object.keys(scripts).filter((name) => name.endsWith('install'))).toEqual([]);
 
   await run(project, [CLI, 'import', 'parts.csv', '--name', 'parts', '--scheme', 'spiral']);
+  await mkdir(join(project, 'lectures/week-1'), { recursive: true });
+  await writeFile(join(project, 'lectures/week-1/intro.mp4'), 'a film');
+  await run(project, [CLI, 'import', 'lectures', '--name', 'lectures', '--kind', 'files']);
   const serving = [CLI, 'serve', '--port', '0', '--cors', '*'];
   const { found: url } = await start(serving, /^listening on (\S+)/, TOKENS);
   const app = await start(['node', 'express-app.js'], /"port":(\d+)/, { PORT: '0' });
@@ -68,7 +71,8 @@ test('the installed package imports, serves and answers', async ({ page }) => {
     const answers = "bolt\n[ { found: true, value: 'hinge' }, { found: false } ]\n";
     expect(await run(project, ['node', 'lookup.js', url], TOKENS)).toBe(answers);
     const mounted = `http://127.0.0.1:${app.found}/lookup`;
-    expect(await run(project, ['node', 'lookup.js', mounted])).toBe(answers);
+    expect(await run(project, ['node', 'stream.js', mounted])).toMatch('week-1/intro.mp4');
+    expect(await readFile(join(project, 'intro.mp4'), 'utf8')).toBe('a film');
     app.child.kill();
     expect(await once(app.child, 'exit')).toEqual([0, null]);
     expect(await run(project, ['node', 'write.js', url], TOKENS)).toBe('3 records\n');
@@ -79,7 +83,7 @@ test('the installed package imports, serves and answers', async ({ page }) => {
   await test.step('it has types', async () => {
     await writeFile(join(project, 'typed.ts'), TYPED);
     const flags = '--noEmit --strict --checkJs --module nodenext --target es2022 --types node';
-    const files = ['typed.ts', 'lookup.js', 'write.js', 'express-app.js'];
+    const files = ['typed.ts', 'lookup.js', 'stream.js', 'write.js', 'express-app.js'];
     // Checking every library's declarations takes three times as long.
     const depth = INSTALL_BY ? [] : ['--skipLibCheck'];
     await run(project, [

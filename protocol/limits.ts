@@ -32,7 +32,7 @@ export const LIMITS = {
   /** A key upload, a query or a reply. */
   messageBytes: 128 * MiB,
   manifestBytes: 32 * MiB,
-  /** Commas and opening brackets in any JSON from a server. They bound what parsing it takes. */
+  /** Commas and opening brackets in a server's JSON. They bound what parsing it takes. */
   jsonMarks: 100_000,
   /** The body of a write, and the changes in a batch. */
   writeBytes: 32 * MiB,

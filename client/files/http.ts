@@ -1,6 +1,7 @@
 /** The routes of a dataset's files, as a client calls them. No URL or header depends on a file. */
 import type { Bytes } from '../../protocol/bytes.ts';
 import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import { datasetsUrl, requestJson } from '../http.ts';
 import { authorisation, exchange, PROBLEM_BYTES, receive, send } from '../request.ts';
 import type { Access } from '../types.ts';
@@ -8,6 +9,8 @@ import type { FileTransport } from './types.ts';
 
 /** A connection that is silent for this long counts as dropped. */
 const SILENCE_MS = 60_000;
+/** A file's entry has four, and its name may add some. */
+const CATALOGUE_MARKS = 8 * LIMITS.files;
 
 async function* piecesOf(url: URL, body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
   const reader = body.getReader();
@@ -41,7 +44,7 @@ export function httpFileTransport(
 
   return {
     catalogue: (signal) =>
-      requestJson(datasetsUrl(server, dataset, 'files'), { ...reading, signal }),
+      requestJson(datasetsUrl(server, dataset, 'files'), { ...reading, signal }, CATALOGUE_MARKS),
 
     async uploadKeys(message, signal) {
       const url = datasetsUrl(server, dataset, 'files', 'keys');

@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import { Command } from 'commander';
 import { connect, type SearchHit } from '../../client/index.ts';
 import { queryTerms } from '../../protocol/search/words.ts';
-import { jsonOption } from './options.ts';
+import { access, jsonOption } from './options.ts';
 import { harmless, note, print } from './output.ts';
 
 /** In bold where the ranges say, on a terminal. */
@@ -32,7 +32,7 @@ async function search(
     note('There are no words to search for, so nothing was sent.');
     return;
   }
-  const dataset = await connect(url, name);
+  const dataset = await connect(url, name, access());
   const hits = await dataset.search(query).finally(() => dataset.close());
   if (hits.length === 0) note('No document has any of these words.');
   hits.forEach((hit, i) => {

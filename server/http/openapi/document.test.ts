@@ -47,6 +47,9 @@ it('states what every route answers, when it succeeds and when it refuses', asyn
   const proxy = await Proxy.before(site.url);
   await drain((await site.connect(proxy.url, 'files')).stream('a'));
   const [fileKeys, fileQuery] = proxy.take().filter(({ method }) => method === 'POST');
+  await site.importWiki([['Moon', 'A rock.']], { name: 'wiki' });
+  await (await site.connect(proxy.url, 'wiki')).search('rock');
+  const [scores, titles] = proxy.take().filter(({ method }) => method === 'POST');
   const { url } = await site.serve({ readTokens: ['reader'] });
   const document = await (await fetch(`${url}/openapi.json`)).json();
   const ajv = new Ajv2020({ strict: false, validateSchema: false });
@@ -56,6 +59,10 @@ it('states what every route answers, when it succeeds and when it refuses', asyn
     query: { body: query },
     getHint: { name: 'hinted' },
     getHintDeltas: { name: 'hinted', search: '?since=1&until=1' },
+    listTitles: { name: 'wiki' },
+    getSearchDictionary: { name: 'wiki' },
+    searchScores: { name: 'wiki', body: scores!.body },
+    searchTitles: { name: 'wiki', body: titles!.body },
     getCatalogue: { name: 'files' },
     uploadFileKeys: { name: 'files', body: fileKeys!.body },
     streamFile: { name: 'files', body: fileQuery!.body },
