@@ -86,8 +86,8 @@ async function visit(browser: Browser, server: string, dataset: DatasetSummary):
   }
 }
 
-/** `DEMO_DATA` names another folder than `data`, and `PAGES` lists the datasets to visit. */
-export async function webPages(): Promise<void> {
+/** Visits the datasets in `names`, or else all. `DEMO_DATA` names another folder than `data`. */
+export async function webPages(...names: string[]): Promise<void> {
   heading(`The web app: ${LINK.mbits} Mbit/s, ${LINK.roundTripMs} ms, CPU slowed ${SLOWDOWN}×`);
   const args = ['serve', '--data', process.env.DEMO_DATA ?? 'data', '--port', '0'];
   const server = spawn(process.execPath, ['bin/blindfetch.js', ...args], {
@@ -106,7 +106,7 @@ export async function webPages(): Promise<void> {
       args: ['--disable-gpu'],
     });
     for (const [dataset] of familiesOf(await listDatasets(url))) {
-      const wanted = process.env.PAGES?.split(',').includes(dataset.name) ?? true;
+      const wanted = names.length === 0 || names.includes(dataset.name);
       if (wanted && dataset.examples.length > 0) await visit(browser, url, dataset);
     }
   } finally {

@@ -7,28 +7,27 @@ import express from 'express';
 import { findProgram } from './support/browsers.ts';
 import { named } from './support/datasets.ts';
 import { inFirefox } from './support/firefox.ts';
-import { startServer } from './support/server.ts';
-import { expect, test } from './support/test.ts';
+import { expect, test, testWith } from './support/test.ts';
 
 const APP = fileURLToPath(new URL('../dist/web', import.meta.url));
 const TOKEN = 'a-token-for-readers';
 
 /** As docs/web.md gives it. */
 const policyFor = (server: string): string =>
-  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src data:; " +
-  `connect-src 'self' ${server}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
+  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; " +
+  `img-src data: blob:; media-src blob:; connect-src 'self' ${server}; ` +
+  "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-test('static files under a strict policy use a server elsewhere, with a token', async ({
-  page,
-}) => {
+const guarded = testWith(named('wikipedia'), {
+  flags: ['--cors', '*'],
+  env: { BLINDFETCH_READ_TOKEN: TOKEN },
+});
+
+guarded('static files under a strict policy use a server elsewhere', async ({ page, server }) => {
   const app = express();
   const host = app.listen(0, '127.0.0.1');
   await once(host, 'listening');
   const origin = `http://127.0.0.1:${(host.address() as AddressInfo).port}`;
-  const server = await startServer(named('wikipedia'), {
-    flags: ['--cors', origin],
-    env: { BLINDFETCH_READ_TOKEN: TOKEN },
-  });
   try {
     const built = await readFile(`${APP}/index.html`, 'utf8');
     app.use((_request, response, next) => {
@@ -54,7 +53,6 @@ test('static files under a strict policy use a server elsewhere, with a token', 
     expect(messages.filter((text) => !text.includes('401'))).toEqual([]);
   } finally {
     host.close().closeAllConnections();
-    await server.stop();
   }
 });
 

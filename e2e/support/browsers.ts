@@ -12,4 +12,9 @@ export function findProgram(variable: string, names: string[]): string | undefin
 
 /** Undefined leaves the choice to Playwright, which then needs its own download. */
 export const findChromium = (): string | undefined =>
-  findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']);
+  findProgram('CHROMIUM', [
+    'chromium-headless-shell',
+    'chromium',
+    'chromium-browser',
+    'google-chrome',
+  ]);

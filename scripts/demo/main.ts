@@ -1,6 +1,4 @@
 /** Builds the demo datasets in data/. Runs from the root of a built checkout. */
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { messageOf } from '../../protocol/errors.ts';
 import { currentFile } from '../../server/store/folder.ts';
 import { Store } from '../../server/store/store.ts';
@@ -16,12 +14,10 @@ import { wikipedia } from './wikipedia.ts';
 
 const DATA = 'data';
 
-async function cli(args: string[]): Promise<void> {
-  const child = spawn(process.execPath, ['bin/blindfetch.js', ...args], {
-    stdio: ['ignore', process.stderr, process.stderr],
-  });
-  await once(child, 'close');
-  if (child.exitCode !== 0) throw new Error('A demo dataset could not be imported.');
+/** In this process, since starting one takes longer than most of these imports. */
+async function cli([, ...args]: string[]): Promise<void> {
+  const { importCommand } = await import('../../server/cli/import.ts');
+  await importCommand.parseAsync(args, { from: 'user' });
 }
 
 function currentSource(name: string): string | undefined {

@@ -12,7 +12,7 @@ find_chromium() {
     runs "$CHROMIUM" || fail "CHROMIUM names $CHROMIUM, which does not run."
     return 0
   fi
-  for name in chromium chromium-browser google-chrome; do
+  for name in chromium-headless-shell chromium chromium-browser google-chrome; do
     path=$(command -v "$name") || continue
     if runs "$path"; then
       export CHROMIUM=$path

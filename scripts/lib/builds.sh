@@ -81,5 +81,5 @@ build_scalar_wasm() {
 }
 
 build_demo_data() {
-  tsx scripts/demo/main.ts
+  tsx scripts/demo/main.ts >&2
 }
