@@ -8,6 +8,8 @@ import { chooseTable, costsOf, smallestCosts, type TableSpec } from '../engine/s
 
 /** Long enough for a scheme's best rate, and short enough that playback starts soon. */
 const TARGET_ROW_BYTES = 256 << 10;
+/** How many streams a client's keys are expected to serve. */
+const STREAMS_PER_VISIT = 3;
 const PREFERRED_SCHEME = 'spiral-stream-pack';
 
 export interface ClassTables {
@@ -41,18 +43,30 @@ export function sortIntoClasses<File extends { size: number }>(
     .filter((members) => members.length > 0);
 }
 
-export function shapeClass(scheme: string, files: readonly { size: number }[]): ClassTables {
-  const longest = files.reduce((most, { size }) => Math.max(most, size), 1);
-  // Chunks of even size, so that the longest file's last one is not mostly padding.
-  const evenBytes = Math.ceil(longest / Math.ceil(longest / TARGET_ROW_BYTES));
-  const wanted = evenBytes + CHUNK_CHECKSUM_BYTES;
+function shapeFor(scheme: string, rows: number, longest: number, objective: string): ClassTables {
   const tableOf = (rowBytes: number): TableSpec =>
-    chooseTable(scheme, Math.max(1, files.length), rowBytes, { objective: 'rate' });
+    chooseTable(scheme, rows, rowBytes, { objective });
+  // Chunks of even size, so that the longest file's last one is not mostly padding.
+  const wanted = Math.ceil(longest / Math.ceil(longest / TARGET_ROW_BYTES)) + CHUNK_CHECKSUM_BYTES;
   // What a row's last plaintext has spare is sent anyway, so it may as well hold the file.
   const { rowUnit } = costsOf(tableOf(wanted));
   const rowBytes = wanted > rowUnit ? Math.ceil(wanted / rowUnit) * rowUnit : wanted;
-  const chunks = Math.ceil(longest / (rowBytes - CHUNK_CHECKSUM_BYTES));
-  if (chunks <= LIMITS.chunks) return { table: tableOf(rowBytes), chunks };
+  return { table: tableOf(rowBytes), chunks: Math.ceil(longest / (rowBytes - CHUNK_CHECKSUM_BYTES)) };
+}
+
+/** A visit's traffic, and a share of the memory that the server holds for each stream. */
+function priceOf({ table, chunks }: ClassTables): number {
+  const { keyBytes, queryBytes, responseBytes, selectionBytes } = costsOf(table);
+  return keyBytes + STREAMS_PER_VISIT * (queryBytes + chunks * responseBytes) + selectionBytes / 8;
+}
+
+/** The best rate takes megabytes of keys, which only long files repay. */
+export function shapeClass(scheme: string, files: readonly { size: number }[]): ClassTables {
+  const longest = files.reduce((most, { size }) => Math.max(most, size), 1);
+  const shape = ['rate', 'traffic', 'first-visit']
+    .map((objective) => shapeFor(scheme, Math.max(1, files.length), longest, objective))
+    .reduce((best, other) => (priceOf(other) < priceOf(best) ? other : best));
+  if (shape.chunks <= LIMITS.chunks) return shape;
   throw new BlindfetchError(
     'IMPORT_FAILED',
     `A file has ${formatBytes(longest)}, and the limit is ` +
@@ -60,8 +74,12 @@ export function shapeClass(scheme: string, files: readonly { size: number }[]): 
   );
 }
 
+/** The tables, and one stream's expanded query. */
 export function memoryOf(classes: readonly ClassTables[]): number {
-  return classes.reduce((sum, { table, chunks }) => sum + chunks * costsOf(table).memoryBytes, 0);
+  return classes.reduce((sum, { table, chunks }) => {
+    const { memoryBytes, selectionBytes } = costsOf(table);
+    return sum + selectionBytes + chunks * (memoryBytes - selectionBytes);
+  }, 0);
 }
 
 export function requireMemoryFor(classes: readonly ClassTables[]): void {

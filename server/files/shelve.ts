@@ -45,11 +45,13 @@ export interface ClassReport {
   queryBytes: number;
   responseBytes: number;
   memoryBytes: number;
+  /** The chance that any chunk of a stream fails to decode. */
+  log2Failure: number;
 }
 
 function reportOf(shape: ClassTables, files: number): ClassReport {
   const { table, chunks } = shape;
-  const { keyBytes, queryBytes, responseBytes } = costsOf(table);
+  const { keyBytes, queryBytes, responseBytes, log2Failure } = costsOf(table);
   return {
     files,
     paddedBytes: paddedBytesOf({ chunks, rowBytes: table.rowBytes }),
@@ -58,6 +60,7 @@ function reportOf(shape: ClassTables, files: number): ClassReport {
     queryBytes,
     responseBytes: chunks * (FRAME_HEADER_BYTES + responseBytes),
     memoryBytes: memoryOf([shape]),
+    log2Failure: log2Failure + Math.log2(chunks),
   };
 }
 

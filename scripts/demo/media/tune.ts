@@ -8,14 +8,25 @@ const PATTERN = [0, 1, 2, 3, 2, 1, 2, 1];
 /** Three MIDI notes. */
 export type Chord = readonly [number, number, number];
 
-function pluck(samples: Float32Array, seconds: number, note: number, loudness: number): void {
+const rings = new Map<number, Float32Array>();
+
+function ringOf(note: number): Float32Array {
   const step = (2 * Math.PI * 440 * 2 ** ((note - 69) / 12)) / SAMPLE_RATE;
-  const start = Math.round(seconds * SAMPLE_RATE);
-  const ring = samples.subarray(start, start + RING_SECONDS * SAMPLE_RATE);
-  ring.forEach((sample, i) => {
-    const level = loudness * Math.min(1, i / 80) * (1 - i / ring.length) ** 4;
-    ring[i] = sample + level * (Math.sin(step * i) + 0.3 * Math.sin(2 * step * i));
-  });
+  const length = RING_SECONDS * SAMPLE_RATE;
+  const ring =
+    rings.get(note) ??
+    new Float32Array(length).map((_, i) => {
+      const level = Math.min(1, i / 80) * (1 - i / length) ** 4;
+      return level * (Math.sin(step * i) + 0.3 * Math.sin(2 * step * i));
+    });
+  rings.set(note, ring);
+  return ring;
+}
+
+function pluck(samples: Float32Array, seconds: number, note: number, loudness: number): void {
+  const ring = ringOf(note);
+  const span = samples.subarray(Math.round(seconds * SAMPLE_RATE)).subarray(0, ring.length);
+  for (let i = 0; i < span.length; i++) span[i] = (span[i] ?? 0) + loudness * (ring[i] ?? 0);
 }
 
 /** The chords as arpeggios over a bass, round and round. */
