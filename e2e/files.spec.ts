@@ -58,7 +58,10 @@ test('a film plays while it arrives, and all files of a class look alike', async
   expect((await readFile(await (await saving).path())).equals(FILES['Circle.mp4'])).toBe(true);
   // The browser's decoder takes the whole film, to its last frame.
   const video = result.getByLabel('Circle.mp4');
-  await video.evaluate((media: HTMLVideoElement) => (media.currentTime = 8.8));
+  await video.evaluate((media: HTMLVideoElement) => {
+    media.currentTime = 8.8;
+    return media.play();
+  });
   await expect(video).toHaveJSProperty('ended', true);
   await expect(video).toHaveJSProperty('videoWidth', 480);
 
