@@ -98,10 +98,15 @@ export class Keeper {
   /** Caches a table that writes have changed, unless its file has moved on without it. */
   private async cacheWrites(): Promise<void> {
     const { live, source } = this;
-    if (!live || !source || live.manifest === this.cached) return;
+    if (!live || !source) return;
+    const changed = live.manifest !== this.cached;
+    if (!changed && !live.index?.isLarge) return;
     const { store, identity } = source;
     if (identify(store.db.name) !== identity || store.epoch !== live.manifest.epoch) return;
-    await live.withEpoch((epoch) => this.cache(store, epoch));
+    await live.withEpoch(async (epoch) => {
+      if (changed) await this.cache(store, epoch);
+      await live.index?.cache(store, epoch.manifest, this.warn);
+    });
   }
 
   private inOrder<T>(job: () => Promise<T>): Promise<T> {
@@ -164,11 +169,12 @@ export class Keeper {
     try {
       // No kind has both.
       if (manifest.kind === 'files') epoch.files = await LiveFiles.prepare(store, engine, keyCache);
-      else index = await LiveIndex.load(store, manifest, engine);
+      else index = await LiveIndex.load(store, manifest, engine, this.warn);
     } catch (error) {
       epoch.table.release();
       throw error;
     }
+    if (!this.store) await index?.cache(store, manifest, this.warn);
     if (this.live) await this.live.advance({ ...epoch, index });
     else this.live = new LiveDataset(epoch, engine, keyCache, index);
     const { records } = manifest;

@@ -6,6 +6,7 @@ import { Searches } from '../../client/search/searches.ts';
 import { noCost } from '../../client/session.ts';
 import type { LookupCost } from '../../client/types.ts';
 import { hashTerm, openDictionary } from '../../protocol/search/dictionary.ts';
+import type { Manifest } from '../../protocol/manifest.ts';
 import { Encoding } from '../../protocol/rows.ts';
 import { openPostings } from '../../protocol/search/rows.ts';
 import type { SearchMode, SearchSpec } from '../../protocol/search/spec.ts';
@@ -62,9 +63,9 @@ export async function measure(
   store.db.exec('BEGIN');
   const [buildMs, spec] = await cpuMs(() => buildIndex(store, { weighting: 'bm25', mode }));
   store.db.exec('COMMIT');
-  const [prepareMs, index] = await cpuMs(() =>
-    LiveIndex.load(store, { search: spec, epoch: 1 }, new Engine(1)),
-  );
+  // An index reads no more of a manifest than this, but to name its cache, which it will not find.
+  const manifest = { search: spec, epoch: 1, parameters: {}, layout: {} } as Manifest;
+  const [prepareMs, index] = await cpuMs(() => LiveIndex.load(store, manifest, new Engine(1)));
   if (!index) throw new Error('there is no index');
   const times = { scores: [] as number[], titles: [] as number[], client: [] as number[] };
   const searches = new Searches(await loadModule(), {

@@ -101,11 +101,20 @@ export class PreparedTable {
     return PreparedTable.filled(spec, engine, (table) => table.patch(patches));
   }
 
-  /** From an open file that `saveImage` wrote. The caller has checked its hash. */
-  static fromImage(spec: TableSpec, engine: Engine, descriptor: number): Promise<PreparedTable> {
-    return PreparedTable.filled(spec, engine, ({ handle }) =>
-      nativeAsync((addon) => addon.loadImage(handle, descriptor)),
-    );
+  /**
+   * From an open file that `saveImage` wrote. The caller has checked its hash. `rows` are written
+   * first, for a scheme whose image leaves them out.
+   */
+  static fromImage(
+    spec: TableSpec,
+    engine: Engine,
+    descriptor: number,
+    rows: RowPatch[] = [],
+  ): Promise<PreparedTable> {
+    return PreparedTable.filled(spec, engine, async (table) => {
+      await table.write(rows);
+      await nativeAsync((addon) => addon.loadImage(table.handle, descriptor));
+    });
   }
 
   private static async filled(
@@ -128,10 +137,14 @@ export class PreparedTable {
    * only.
    */
   async patch(patches: Iterable<RowPatch>): Promise<Bytes> {
+    await this.write(patches);
+    return nativeAsync((addon) => addon.commit(this.handle));
+  }
+
+  private async write(patches: Iterable<RowPatch>): Promise<void> {
     for (const { firstRow, rows } of patches) {
       await nativeAsync((addon) => addon.writeRows(this.handle, firstRow, rows));
     }
-    return nativeAsync((addon) => addon.commit(this.handle));
   }
 
   /** A copy of as much of this range as the hint has. */

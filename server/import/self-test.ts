@@ -6,11 +6,14 @@ import type { Transport } from '../../client/transport.ts';
 import { fromUtf8 } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { Encoding } from '../../protocol/rows.ts';
+import { termsOf, wordsOf } from '../../protocol/search/words.ts';
 import { Engine } from '../engine/engine.ts';
 import { KeyCache } from '../engine/key-cache.ts';
 import { prepareEpoch } from '../epoch.ts';
 import { LiveDataset } from '../live-dataset.ts';
-import { staleIndex } from '../search/live-index.ts';
+import { allDocuments, findDocument } from '../search/documents.ts';
+import { IndexStore } from '../search/index-store.ts';
+import { LiveIndex, staleIndex } from '../search/live-index.ts';
 import type { Store } from '../store/store.ts';
 import { saveTable } from '../store/table-cache.ts';
 import { decodeStored } from '../store/values.ts';
@@ -41,6 +44,10 @@ function expectedValue(store: Store, key: string): unknown {
 }
 
 function directTransport(dataset: LiveDataset): Transport {
+  const index = (): LiveIndex => {
+    if (dataset.index) return dataset.index;
+    throw staleIndex();
+  };
   return {
     manifest: () => Promise.resolve(dataset.publicManifest),
     async uploadKeys(message) {
@@ -53,9 +60,26 @@ function directTransport(dataset: LiveDataset): Transport {
       return download.epoch;
     },
     deltas: (scope, range) => Promise.resolve(dataset.hintDeltas(scope, range)),
-    query: (message) => dataset.query(message),
-    dictionary: () => Promise.reject(staleIndex()),
+    query: (message, _replyBytes, _signal, round) =>
+      round ? index().query(round, message) : dataset.query(message),
+    dictionary: (id, from) => Promise.resolve(index().dictionary(id, from)),
   };
+}
+
+/** Searches for the first word of the first document. There must be hits, and all must hold it. */
+async function testSearch(store: Store, session: Session): Promise<void> {
+  const { settings } = new IndexStore(store).state;
+  const [first] = allDocuments(store, settings);
+  const [word] = wordsOf(first?.text ?? '');
+  if (!word) return;
+  const [term = ''] = termsOf(word.text);
+  const hits = await session.search(word.text);
+  const texts = hits.map(({ title }) => findDocument(store, title, settings)?.text ?? '');
+  if (hits.length > 0 && texts.every((text) => termsOf(text).includes(term))) return;
+  throw new BlindfetchError(
+    'IMPORT_FAILED',
+    `The self-test got wrong hits for ${JSON.stringify(word.text)}. This is a fault in Blindfetch.`,
+  );
 }
 
 async function lookUpSamples(store: Store, dataset: LiveDataset): Promise<void> {
@@ -68,6 +92,7 @@ async function lookUpSamples(store: Store, dataset: LiveDataset): Promise<void> 
       `The self-test got a wrong result for ${JSON.stringify(key)}. This is a fault in Blindfetch.`,
     );
   }
+  if (dataset.index?.isLarge) await testSearch(store, session);
   await session.close();
 }
 
@@ -82,10 +107,12 @@ export async function selfTest(
   const epoch = await prepareEpoch(store, store.manifest, engine, begin('Preparing', onStep));
   const dataset = new LiveDataset(epoch, engine, new KeyCache());
   try {
+    dataset.index = await LiveIndex.load(store, epoch.manifest, engine);
     begin('Testing', onStep);
     if (lookUp) await lookUpSamples(store, dataset);
     begin('Saving', onStep);
     await saveTable(store.db.name, epoch.manifest, epoch.table, warn);
+    await dataset.index?.cache(store, epoch.manifest, warn);
   } finally {
     dataset.retire();
   }

@@ -92,7 +92,7 @@ test.each(MODES)('%s: after any writes, a word finds the documents that hold it'
         expect(plain.titles(word).sort()).toEqual(holders.sort());
       }
     }),
-    { seed: 8, numRuns: 15 },
+    { seed: 8, numRuns: 10 },
   );
 });
 

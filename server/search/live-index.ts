@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { type Bytes, joinBytes } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
+import type { Manifest } from '../../protocol/manifest.ts';
 import { decodeMessage, encodeMessage, madeForOf, messageBytes } from '../../protocol/messages.ts';
 import { DICTIONARY_CHECKSUM_BYTES } from '../../protocol/search/dictionary.ts';
 import {
@@ -10,54 +11,19 @@ import {
   type SearchSpec,
   tableOf,
 } from '../../protocol/search/spec.ts';
-import type { Costs } from '../engine/addon.ts';
 import type { Engine } from '../engine/engine.ts';
-import { PreparedTable, type RowPatch } from '../engine/prepared-table.ts';
-import { costsOf, type TableSpec } from '../engine/schemes.ts';
+import type { RowPatch } from '../engine/prepared-table.ts';
 import { Pace } from '../pace.ts';
 import type { Store } from '../store/store.ts';
+import { loadTable, saveTable } from '../store/table-cache.ts';
+import { DeferredTable } from './deferred-table.ts';
 import { IndexStore } from './index-store.ts';
 import type { IndexPatch } from './update.ts';
 
-/** A smaller index is prepared by its first search, and costs nothing until then. */
-const MIN_EAGER_SLOTS = 1024;
+/** A smaller index is prepared by its first search. It costs nothing until then, and is not cached. */
+const MIN_LARGE_SLOTS = 1024;
 
-/** A table that takes its rows when it is next asked, so that a run of writes is packed once. */
-class DeferredTable {
-  readonly costs: Costs;
-  private readonly spec: TableSpec;
-  private readonly engine: Engine;
-  private table: PreparedTable | undefined;
-  /** By their first rows, oldest first. */
-  private waiting: RowPatch[];
-  private readonly written = new Map<number, Bytes>();
-
-  constructor(spec: TableSpec, engine: Engine, rows: RowPatch[]) {
-    this.costs = costsOf(spec);
-    this.spec = spec;
-    this.engine = engine;
-    this.waiting = rows;
-  }
-
-  write(rows: ReadonlyMap<number, Bytes>): void {
-    for (const [row, bytes] of rows) this.written.set(row, bytes);
-  }
-
-  /** No other call may run meanwhile. Where it fails, the next call tries again. */
-  async ready(): Promise<PreparedTable> {
-    const written = Array.from(this.written, ([firstRow, rows]) => ({ firstRow, rows }));
-    const patches = [...this.waiting, ...written];
-    if (!this.table) this.table = await PreparedTable.fromPatches(this.spec, this.engine, patches);
-    else if (patches.length > 0) await this.table.patch(patches);
-    this.waiting = [];
-    this.written.clear();
-    return this.table;
-  }
-
-  release(): void {
-    this.table?.release();
-  }
-}
+type Warn = (line: string) => void;
 
 export function staleIndex(): BlindfetchError {
   return new BlindfetchError(
@@ -67,20 +33,24 @@ export function staleIndex(): BlindfetchError {
 }
 
 export class LiveIndex {
+  readonly isLarge: boolean;
   private readonly id: string;
   private readonly engine: Engine;
   private readonly tables: Record<SearchRound, DeferredTable>;
+  /** The rounds whose tables the cache holds, as of this epoch. */
+  private readonly cached = new Set<SearchRound>();
   private epoch: number;
   private bytes: Bytes;
   private checksum: Uint8Array | undefined;
   private released = false;
 
   private constructor(
-    { id, epoch, bytes }: { id: string; epoch: number; bytes: Bytes },
+    { spec, epoch, bytes }: { spec: SearchSpec; epoch: number; bytes: Bytes },
     engine: Engine,
     tables: Record<SearchRound, DeferredTable>,
   ) {
-    this.id = id;
+    this.isLarge = spec.titles.rows >= MIN_LARGE_SLOTS;
+    this.id = spec.id;
     this.epoch = epoch;
     this.bytes = bytes;
     this.engine = engine;
@@ -90,9 +60,11 @@ export class LiveIndex {
   /** Reads what the store holds, which must not change meanwhile. */
   static async load(
     store: Store,
-    { search: spec, epoch }: { search?: SearchSpec | undefined; epoch: number },
+    manifest: Manifest,
     engine: Engine,
+    warn: Warn = () => undefined,
   ): Promise<LiveIndex | undefined> {
+    const { search: spec, epoch } = manifest;
     if (!spec) return undefined;
     const [stored, pace] = [new IndexStore(store), new Pace()];
     const read = async (round: SearchRound): Promise<DeferredTable> => {
@@ -105,15 +77,28 @@ export class LiveIndex {
     };
     const tables = { scores: await read('scores'), titles: await read('titles') };
     const bytes = joinBytes([...stored.pages('dictionary')].flatMap(({ rows }) => rows));
-    const index = new LiveIndex({ id: spec.id, epoch, bytes }, engine, tables);
+    const index = new LiveIndex({ spec, epoch, bytes }, engine, tables);
     try {
-      if (spec.titles.rows >= MIN_EAGER_SLOTS)
-        for (const round of SEARCH_ROUNDS) await tables[round].ready();
+      for (const round of index.isLarge ? SEARCH_ROUNDS : []) {
+        const restore = tables[round].restore.bind(tables[round]);
+        if (await loadTable(store.db.name, manifest, engine, warn, round, restore))
+          index.cached.add(round);
+        else await tables[round].ready();
+      }
     } catch (error) {
       index.release();
       throw error;
     }
     return index;
+  }
+
+  /** Saves what the cache lacks of `manifest`'s epoch, which is this one. No query may run meanwhile. */
+  async cache(store: Store, manifest: Manifest, warn: Warn): Promise<void> {
+    for (const round of this.isLarge ? SEARCH_ROUNDS : []) {
+      if (this.cached.has(round)) continue;
+      await saveTable(store.db.name, manifest, await this.tables[round].ready(), warn, round);
+      this.cached.add(round);
+    }
   }
 
   maxBytes(round: SearchRound): number {
@@ -153,6 +138,7 @@ export class LiveIndex {
   /** In a turn of the engine, the one in which the records move to `epoch`. */
   apply(epoch: number, patch: IndexPatch): void {
     this.epoch = epoch;
+    this.cached.clear();
     for (const round of SEARCH_ROUNDS) this.tables[round].write(patch[round]);
     if (patch.added.length === 0) return;
     this.bytes = joinBytes([this.bytes, patch.added]);

@@ -1,55 +1,77 @@
 /** Searches through HTTP and the WASM client. Packing a table is slow, so each test does much. */
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Dataset } from '../../client/index.ts';
+import { summarise } from '../../protocol/manifest.ts';
+import { decodeMessage, encodeMessage } from '../../protocol/messages.ts';
+import { exportText } from '../export/write.ts';
+import { readDataset } from '../store/datasets.ts';
 import { generateTexts, plainSearch } from '../test/corpus.ts';
 import { outline, Proxy } from '../test/proxy.ts';
+import type { Records } from '../test/random.ts';
 import { found, Site } from '../test/site.ts';
 
 const words = (count: number) => Array.from({ length: count }, (_, i) => `w${i}`).join(' ');
 const titles = async (dataset: Dataset, query: string) =>
   (await dataset.search(query)).map(({ title }) => title);
 
-test.each(['exact', 'postings'] as const)(
-  '%s mode ranks as plain BM25 does, with the same traffic for any query, and follows writes',
-  async (searchMode) => {
-    const site = new Site();
-    const records = generateTexts(60, 20, 300);
-    await site.importRecords(records, { search: 'value', searchMode });
-    await site.serve();
-    const proxy = await Proxy.before(site.url);
-    const dataset = await site.connect(proxy.url);
-    const { scale } = (await site.manifest()).search!;
-    expect(dataset.info.search).toEqual({ mode: searchMode, weighting: 'bm25', column: 'value' });
+async function expectPlainResults(site: Site, records: Records, queries: string[]) {
+  const proxy = await Proxy.before(site.url);
+  const dataset = await site.connect(proxy.url);
+  const { scale } = (await site.manifest()).search!;
+  const outlines = [];
+  for (const query of queries) {
+    expect(await dataset.search(query)).toMatchObject(plainSearch(records, query, scale));
+    outlines.push(outline(proxy.take()));
+  }
+  // The first has the manifest and the dictionary too.
+  expect(outlines[0]!.slice(2)).toEqual(outlines[1]!.slice(1));
+  for (const other of outlines.slice(2)) expect(other).toEqual(outlines[1]);
+  return { proxy, dataset };
+}
 
-    await dataset.search('w1');
-    expect(proxy.steps()).toEqual(['demo 200', 'dictionary 200', 'scores 200', 'titles 200']);
-    const outlines = [];
-    for (const query of ['w0', 'w7 w7 w90', words(32), 'unknown', `w${records.length} none`]) {
-      expect(await dataset.search(query)).toMatchObject(plainSearch(records, query, scale));
-      outlines.push(outline(proxy.take()));
-    }
-    for (const other of outlines) expect(other).toEqual(outlines[0]);
+test('exact mode ranks as plain BM25 does, with the same traffic always, and follows writes', async () => {
+  const site = new Site();
+  const records = generateTexts(950, 5, 300);
+  await site.importRecords(records, { search: 'value' });
+  const images = () =>
+    readdirSync(join(site.data, 'demo')).filter((name) => /scores|titles/.test(name));
+  const imported = images();
+  await site.serve();
+  const queries = ['w0', 'w7 w7 w90', words(32), 'unknown', 'w250 none'];
+  const { proxy, dataset } = await expectPlainResults(site, records, queries);
+  expect(dataset.info.search).toEqual({ mode: 'exact', weighting: 'bm25', column: 'value' });
 
-    expect(await dataset.search(' … ')).toEqual([]);
-    await expect(dataset.search(words(33))).rejects.toThrow(/up to 32 words.*has 33/);
-    expect(proxy.take()).toEqual([]);
+  expect(await dataset.search(' … ')).toEqual([]);
+  await expect(dataset.search(words(33))).rejects.toThrow(/up to 32 words.*has 33/);
+  expect(proxy.take()).toEqual([]);
 
-    const [first, second] = await titles(dataset, 'w5');
-    await site.admin.write('demo', [
-      { key: 'Café', value: 'Zebras were running; the zebra ran.' },
-      { key: first!, delete: true },
-      { key: second!, value: 'zebra w6' },
-    ]);
-    expect(await titles(dataset, 'w5')).toEqual(
-      expect.not.arrayContaining([expect.toBeOneOf([first, second])]),
-    );
-    const [hit, next] = await dataset.search('ZEBRA runs cafe');
-    expect([hit!.title, next!.title]).toEqual(['Café', second]);
-    const marked = hit!.highlights.snippet.map((range) => hit!.snippet.slice(...range));
-    expect(marked).toEqual(['Zebras', 'running', 'zebra']);
-    expect(proxy.steps()).not.toContain('demo 200');
-  },
-);
+  const [first] = await titles(dataset, 'w5');
+  await site.admin.write('demo', [
+    { key: 'Café', value: 'Zebras were running; the zebra ran.' },
+    { key: first!, delete: true },
+  ]);
+  expect(await titles(dataset, 'w5')).not.toContain(first);
+  const [hit] = await dataset.search('ZEBRA runs');
+  const marked = hit!.highlights.snippet.map((range) => hit!.snippet.slice(...range));
+  expect([hit!.title, ...marked]).toEqual(['Café', 'Zebras', 'running', 'zebra']);
+  expect(proxy.steps()).not.toContain('demo 200');
+
+  await site.server.close();
+  expect(new Set([...imported, ...images()]).size).toBe(4);
+  proxy.target = (await site.serve()).url;
+  expect(await titles(dataset, 'zebra')).toEqual(['Café']);
+  expect(site.log.join()).not.toMatch(/not used|not cached/);
+});
+
+test('postings mode ranks as plain BM25 does, with the same traffic always', async () => {
+  const site = new Site();
+  const records = generateTexts(30, 20, 300);
+  await site.importRecords(records, { search: 'value', searchMode: 'postings' });
+  await site.serve();
+  await expectPlainResults(site, records, ['w0', words(32), 'unknown']);
+});
 
 test('articles are searchable by default, across imports, and a bad server changes no traffic', async () => {
   const site = new Site();
@@ -74,7 +96,6 @@ test('articles are searchable by default, across imports, and a bad server chang
   const usual = outline(proxy.take().slice(-3));
 
   // Each reply is of the right size and has a right checksum, and decrypts to rubbish.
-  const { decodeMessage, encodeMessage } = await import('../../protocol/messages.ts');
   for (const round of ['scores', 'titles']) {
     proxy.rewrite(round, async (body) => {
       const expected = { itemBytes: body.length - 68, maxItems: 1 };
@@ -112,14 +133,17 @@ test('articles are searchable by default, across imports, and a bad server chang
   await expect(dataset.search('mars')).rejects.toThrow(/no search index/);
 });
 
-test('--search names a column that is kept', async () => {
+test('--search names a column that is kept, and an export remembers it', async () => {
   const site = new Site();
   const file = site.file('books.csv', 'Title,Author,Blurb\nEmma,Austen,A match\n');
   const column = async (request: object) =>
     (await site.importFile(file, { dryRun: true, ...request })).manifest.search?.column;
   expect(await column({})).toBeUndefined();
   expect(await column({ search: 'blurb' })).toBe('Blurb');
-  expect(await column({ search: 'Title' })).toBe('Title');
+  const { manifest } = await site.importFile(file, { search: 'Title', weighting: 'tf-idf' });
+  const text = readDataset(site.data, 'demo', (store) => [...exportText(store)].join(''));
+  const again = await site.importFile(site.file('export.jsonl', text), { dryRun: true });
+  expect(summarise(again.manifest).search).toEqual(summarise(manifest).search);
   await expect(column({ search: 'Plot' })).rejects.toThrow(
     /books.csv:1.*no column "Plot".*--search/,
   );

@@ -1,7 +1,8 @@
 /**
  * Prepared tables on disk. An image lies beside its store, as STORE-table_SUBJECT_HASH: SUBJECT
  * names all that the table follows from, and HASH is the file's SHA-256. One rename so publishes
- * the image and its description together, and a crash needs no flush to be safe.
+ * the image and its description together, and a crash needs no flush to be safe. A search index's
+ * tables lie there too, as STORE-scores_… and STORE-titles_….
  */
 import { createHash } from 'node:crypto';
 import { renameSync, rmSync } from 'node:fs';
@@ -9,6 +10,7 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf } from '../../protocol/errors.ts';
 import { type Manifest, parameterText } from '../../protocol/manifest.ts';
+import { SEARCH_ROUNDS, type SearchRound } from '../../protocol/search/spec.ts';
 import { addonFingerprint } from '../engine/addon.ts';
 import type { Engine } from '../engine/engine.ts';
 import { PreparedTable } from '../engine/prepared-table.ts';
@@ -17,25 +19,29 @@ import { companionsOf, draftIn } from './folder.ts';
 
 /** Rises when the same store and addon come to give other rows. */
 const FORMAT_VERSION = 1;
-const INFIX = '-table_';
 const CHUNK_BYTES = 1 << 20;
 
 type Warn = (line: string) => void;
 
+/** The records' table, or that of a round of a search. */
+type Part = 'table' | SearchRound;
+
 /** The addon sets an image's format, so an image serves only the build that wrote it. */
-function prefixOf(storeFile: string, manifest: Manifest): string {
-  const { scheme, parameters, layout, epoch, revision } = manifest;
+function prefixOf(storeFile: string, manifest: Manifest, part: Part): string {
+  const { scheme, parameters, layout, epoch, revision, search } = manifest;
   const subject = [FORMAT_VERSION, addonFingerprint(), scheme, parameterText(parameters)]
     .concat([layout.id, layout.salt, layout.rows, layout.rowBytes, epoch, revision ?? ''])
+    .concat(part === 'table' ? [] : [search?.id ?? ''])
     .join('\n');
-  return `${storeFile}${INFIX}${createHash('sha256').update(subject).digest('hex').slice(0, 32)}_`;
+  return `${storeFile}-${part}_${createHash('sha256').update(subject).digest('hex').slice(0, 32)}_`;
 }
 
 function imageOf(
   storeFile: string,
   manifest: Manifest,
+  part: Part,
 ): { path: string; hash: string } | undefined {
-  const prefix = prefixOf(storeFile, manifest);
+  const prefix = prefixOf(storeFile, manifest, part);
   const [path] = companionsOf(prefix);
   return path === undefined ? undefined : { path, hash: path.slice(-64) };
 }
@@ -70,13 +76,15 @@ export async function loadTable(
   manifest: Manifest,
   engine: Engine,
   warn: Warn,
+  part: Part = 'table',
+  read = (descriptor: number) => PreparedTable.fromImage(specOf(manifest), engine, descriptor),
 ): Promise<PreparedTable | undefined> {
   try {
-    const image = imageOf(storeFile, manifest);
+    const image = imageOf(storeFile, manifest, part);
     if (!image) return undefined;
     return await withFile(image.path, 'r', async (file) => {
       if ((await hashOf(file)) !== image.hash) throw new Error('It does not match its hash.');
-      return PreparedTable.fromImage(specOf(manifest), engine, file.fd);
+      return read(file.fd);
     });
   } catch (error) {
     warn(`The cached table is not used. ${messageOf(error)}`);
@@ -90,17 +98,18 @@ export async function saveTable(
   manifest: Manifest,
   table: PreparedTable,
   warn: Warn,
+  part: Part = 'table',
 ): Promise<void> {
   try {
     // The old image goes first, so that the disk never holds two.
-    for (const old of companionsOf(storeFile + INFIX)) rmSync(old, { force: true });
+    for (const old of companionsOf(`${storeFile}-${part}_`)) rmSync(old, { force: true });
     const draft = draftIn(dirname(storeFile));
     try {
       const hash = await withFile(draft, 'wx+', async (file) => {
         await table.saveImage(file.fd);
         return hashOf(file);
       });
-      renameSync(draft, prefixOf(storeFile, manifest) + hash);
+      renameSync(draft, prefixOf(storeFile, manifest, part) + hash);
     } finally {
       rmSync(draft, { force: true });
     }
@@ -115,8 +124,10 @@ export function moveTable(
   to: { file: string; manifest: Manifest },
 ): void {
   try {
-    const image = imageOf(from.file, from.manifest);
-    if (image) renameSync(image.path, prefixOf(to.file, to.manifest) + image.hash);
+    for (const part of ['table', ...SEARCH_ROUNDS] as const) {
+      const image = imageOf(from.file, from.manifest, part);
+      if (image) renameSync(image.path, prefixOf(to.file, to.manifest, part) + image.hash);
+    }
   } catch {
     // The dataset is already in place, and a server makes the image that it lacks.
   }
