@@ -16,6 +16,8 @@ export function explain(error: unknown): Failure {
   switch (error instanceof BlindfetchError ? error.code : undefined) {
     case 'INVALID_KEY':
       return { title: 'That cannot be looked up', advice: detail, invitesRetry: false };
+    case 'INVALID_ARGUMENT':
+      return { title: 'That cannot be sent', advice: detail, invitesRetry: false };
     case 'CORRUPT':
       return {
         title: 'The reply is corrupt',

@@ -48,7 +48,9 @@ export function chooseMode(
   if (wanted) return wanted;
   if (rows > MAX_EXACT_ROWS || slots > MAX_EXACT_ROWS) return 'postings';
   // The reply's size hardly depends on the weights, for which 2 stands in.
-  const { responseBytes } = costsOf(chooseTable(schemeOf('exact', 'scores'), rows, slots, 2));
+  const { responseBytes } = costsOf(
+    chooseTable(schemeOf('exact', 'scores'), rows, slots, { span: 2 }),
+  );
   return responseBytes <= MAX_EXACT_REPLY_BYTES ? 'exact' : 'postings';
 }
 
@@ -92,7 +94,7 @@ export async function buildIndex(
     );
   }
   const mode = chooseMode(settings.mode, corpus.hashes.length, slots);
-  const { parameters } = chooseTable(schemeOf(mode, 'titles'), slots, rowBytes, MAX_HITS);
+  const { parameters } = chooseTable(schemeOf(mode, 'titles'), slots, rowBytes, { span: MAX_HITS });
   const titles = { rows: slots, rowBytes, parameters };
 
   index.clear();

@@ -57,7 +57,7 @@ export const exactRanker: Ranker = {
       if (pace.due) await pace.rest();
     }
     const allowed = Math.max(MIN_ENERGY, Math.ceil(1.25 * energy));
-    const { parameters } = chooseTable(schemeOf('exact', 'scores'), rows, slots, allowed);
+    const { parameters } = chooseTable(schemeOf('exact', 'scores'), rows, slots, { span: allowed });
     const scores = { rows, rowBytes: slots, parameters };
     return {
       spec: { ...common, mode: 'exact', dictionary: { entries }, scores },

@@ -128,7 +128,7 @@ export const postingsRanker: Ranker = {
     const postingsOf = await collect(corpus);
     const { rowBytes, rows } = arrange(corpus, common.titles.rows);
     const scheme = schemeOf('postings', 'scores');
-    const { parameters } = chooseTable(scheme, rows.length, rowBytes, MAX_WORDS);
+    const { parameters } = chooseTable(scheme, rows.length, rowBytes, { span: MAX_WORDS });
     const spec: SearchSpec = {
       ...common,
       mode: 'postings',

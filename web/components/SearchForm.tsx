@@ -11,6 +11,8 @@ interface Props {
   verb?: string;
   onChange: (text: string) => void;
   onSubmit: (text: string) => void;
+  /** Takes a suggestion, in place of `onSubmit`. */
+  onPick?: (text: string) => void;
 }
 
 const CLOSED = -2;
@@ -24,9 +26,10 @@ export function SearchForm(props: Props) {
   const [active, setActive] = useState(CLOSED);
   const options = active === CLOSED ? [] : (suggestions?.for?.(value) ?? []);
 
-  function submit(text: string): void {
+  function submit(option: string | undefined): void {
     setActive(CLOSED);
-    onSubmit(text);
+    if (option === undefined) onSubmit(value);
+    else (props.onPick ?? onSubmit)(option);
   }
 
   function steer(event: KeyboardEvent): void {
@@ -43,7 +46,7 @@ export function SearchForm(props: Props) {
       role="search"
       onSubmit={(event) => {
         event.preventDefault();
-        submit(options[active] ?? value);
+        submit(options[active]);
       }}
     >
       <label htmlFor={id}>{label}</label>

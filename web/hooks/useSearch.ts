@@ -24,7 +24,10 @@ export function useSearch(route: DatasetRoute, kind: string): Search {
     typed?.route.dataset !== route.dataset && typed?.route.key === route.key;
 
   return {
-    draft: typed && (typed.route === route || onlySchemeChanged) ? typed.text : (route.key ?? ''),
+    draft:
+      typed && (typed.route === route || onlySchemeChanged)
+        ? typed.text
+        : (route.key ?? route.params?.words ?? ''),
     setDraft(text) {
       setTyped({ route, text });
     },

@@ -10,21 +10,30 @@ interface Props {
   dataset: DatasetSummary;
   search: Search;
   titles: TitleIndex | undefined;
+  /** Takes typed text. Suggestions and examples are titles, and open at once. */
+  onWords: (text: string) => void;
 }
 
-export function ReaderBox({ dataset, search: { draft, setDraft, submit, lookup }, titles }: Props) {
+export function ReaderBox({
+  dataset,
+  search: { draft, setDraft, submit, lookup },
+  titles,
+  onWords,
+}: Props) {
   const open = (title: string): void => {
     submit(title, {});
   };
   return (
     <>
       <SearchForm
-        label={wikipediaView.keyLabel}
+        label={dataset.search ? 'Article title, or words to search for' : wikipediaView.keyLabel}
+        verb={dataset.search && 'Search'}
         value={draft}
         invalid={lookup.state === 'failed' && hasCode(lookup.error, 'INVALID_KEY')}
         suggestions={{ for: titles?.suggest }}
         onChange={setDraft}
-        onSubmit={open}
+        onSubmit={onWords}
+        onPick={open}
       />
       <Examples keys={dataset.examples} onPick={open} />
     </>

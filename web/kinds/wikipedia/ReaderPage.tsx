@@ -1,7 +1,9 @@
 import { useEffect, useMemo } from 'react';
 import { DatasetFrame } from '../../components/DatasetFrame.tsx';
+import { Hits } from '../../components/Hits.tsx';
 import { Outcome } from '../../components/Outcome.tsx';
 import { useSearch } from '../../hooks/useSearch.ts';
+import { useWords } from '../../hooks/useWords.ts';
 import type { KindView, PageProps } from '../types.ts';
 import { wikipediaView } from '../wikipedia.tsx';
 import { Article } from './Article.tsx';
@@ -14,12 +16,14 @@ export default function ReaderPage(props: PageProps) {
   const { dataset, route } = props;
   const titles = useTitles(dataset);
   const search = useSearch(route, dataset.kind);
+  const words = useWords(route, dataset, search);
   const view = useMemo(
     (): KindView => ({
       ...wikipediaView,
       render(value, key) {
         const article = articleIn(value);
-        return article && <Article article={article} asked={key} route={route} titles={titles} />;
+        const own = route.key === undefined ? { ...route, key, params: {} } : route;
+        return article && <Article article={article} asked={key} route={own} titles={titles} />;
       },
     }),
     [route, titles],
@@ -31,8 +35,12 @@ export default function ReaderPage(props: PageProps) {
 
   return (
     <DatasetFrame {...props}>
-      <ReaderBox dataset={dataset} search={search} titles={titles} />
-      <Outcome lookup={search.lookup} view={view} />
+      <ReaderBox dataset={dataset} search={search} titles={titles} onWords={words.submit} />
+      {words.run ? (
+        <Hits run={words.run} view={view} dataset={dataset.name} />
+      ) : (
+        <Outcome lookup={search.lookup} view={view} />
+      )}
     </DatasetFrame>
   );
 }

@@ -1,0 +1,73 @@
+import { expect, flags, testWith } from './support/test.ts';
+import { outwardly, wordsSent } from './support/traffic.ts';
+
+const ARTICLES = {
+  Basalt: 'Basalt is a dark rock that forms where volcanic lava cools quickly. It is rich in iron.',
+  Pumice: 'Pumice is a volcanic rock so full of bubbles that it floats. Volcanoes throw it far.',
+  Chalk: 'Chalk is a soft white rock, made of the shells of plankton that sank to the sea floor.',
+  Iceberg: 'An iceberg is a piece of a glacier that has broken off and is floating in open water.',
+};
+
+const test = testWith([
+  {
+    name: 'stones',
+    file: 'stones.jsonl',
+    content: Object.entries(ARTICLES)
+      .map(([title, text]) => `${JSON.stringify({ title, text })}\n`)
+      .join(''),
+    flags: flags({ kind: 'wikipedia' }),
+  },
+]);
+
+const many = (count: number) => Array.from({ length: count }, (_, i) => `filler${i}`).join(' ');
+
+test('a visitor searches and opens a result, with the same traffic for any words', async ({
+  visitor,
+  wire,
+}) => {
+  const { page } = visitor;
+  const hits = page.getByRole('list', { name: 'Search results' });
+  async function record(act: () => Promise<void>, heading: string) {
+    const start = wire.exchanges.length;
+    await act();
+    // A small index is prepared by its first search, which takes seconds on a busy machine.
+    const shown = visitor.result.getByRole('heading', { name: heading, exact: true });
+    await expect(shown).toBeVisible({ timeout: 90_000 });
+    await visitor.linger();
+    return wire.exchanges.slice(start);
+  }
+  async function search(words: string, heading: string) {
+    const exchanges = await record(() => visitor.lookUp(words), heading);
+    expect(wordsSent(words, exchanges)).toEqual([]);
+    return exchanges.map(outwardly);
+  }
+  const open = async (title: string) =>
+    (await record(() => hits.getByRole('link', { name: title }).click(), title)).map(outwardly);
+
+  await visitor.open('stones');
+  await search('floating volcanic rocks', 'The 4 best matches');
+  await expect(hits.getByRole('link').first()).toHaveText('Pumice');
+  const marks = hits.getByRole('listitem').first().locator('mark');
+  await expect(marks).toHaveText(['volcanic', 'rock', 'floats']);
+  await visitor.inspect('search');
+  const opening = await open('Pumice');
+  await expect(visitor.result).toContainText('Volcanoes throw it far.');
+
+  const usual = await search('plankton', 'The only match');
+  expect(usual.map(({ request }) => /(\w+)(\?|$)/.exec(request)![1])).toEqual([
+    'dictionary',
+    'scores',
+    'titles',
+    'query',
+  ]);
+  expect(await open('Chalk')).toEqual(opening);
+  expect(await search(many(32), 'Nothing has these words')).toEqual(usual);
+  expect(await search('iceberg', 'Iceberg')).toEqual(usual);
+
+  const before = wire.exchanges.length;
+  await visitor.lookUp('  ');
+  await visitor.lookUp(many(33));
+  await expect(visitor.alert).toContainText('up to 32 words, and this one has 33');
+  await visitor.linger();
+  expect(wire.exchanges).toHaveLength(before);
+});

@@ -1,0 +1,45 @@
+import { useMemo } from 'react';
+import type { DatasetSummary, SearchHit } from '../../client/browser.ts';
+import type { DatasetRoute } from '../routes.ts';
+import { type Action, type Run, useAction } from './useAction.ts';
+import type { Answer } from './useLookup.ts';
+import type { Search } from './useSearch.ts';
+import { navigate } from './useRoute.ts';
+
+export interface Findings extends Answer {
+  hits: SearchHit[];
+}
+
+export interface Words {
+  /** Undefined where the route has no words. */
+  run: Run<Findings> | undefined;
+  /** Takes what was typed, be it words or a key. */
+  submit: (text: string) => void;
+}
+
+/**
+ * Text that is typed into a searchable dataset's box is both searched for and looked up as a key,
+ * always, so that the traffic does not tell which it was.
+ */
+export function useWords(route: DatasetRoute, { search }: DatasetSummary, box: Search): Words {
+  const searchable = search !== undefined;
+  const action = useMemo((): Action<Findings> | undefined => {
+    const key = searchable && route.key === undefined ? route.params?.words : undefined;
+    if (!key) return undefined;
+    return async (dataset, call) => {
+      // Too many words stop the lookup too.
+      (await import('../../protocol/search/words.ts')).queryTerms(key);
+      // Started together, so that neither is read before the last request has gone.
+      const [hits, result] = await Promise.all([dataset.search(key, call), dataset.get(key, call)]);
+      return { key, hits, result };
+    };
+  }, [route, searchable]);
+  const run = useAction(route.dataset, action);
+  return {
+    run: action && run,
+    submit(text) {
+      if (!searchable) box.submit(text, {});
+      else if (text.trim() !== '') navigate({ ...route, key: undefined, params: { words: text } });
+    },
+  };
+}
