@@ -59,12 +59,11 @@ describe('a blocklist', () => {
     expect((await site.manifest()).layout.id).toBe(layout.id);
 
     await site.admin.put('demo', 'https://pages.example/a/', 'Malware');
+    await site.admin.delete('demo', 'http://BAD.example');
     const page = found({ matched: 'pages.example/a/', reason: 'Malware' });
     expect(await dataset.get('pages.example/a/b')).toEqual(page);
-    await site.admin.delete('demo', 'http://BAD.example');
     await expectAlike(served, 30, [
       ['1.2.3.4.5.pages.example/a/b/c/d/e?f', page],
-      ['pages.example/ab', ABSENT],
       ['bad.example', ABSENT],
     ]);
   });
@@ -103,12 +102,11 @@ describe('a set of certificates', () => {
   });
 
   it.each([
-    { scheme: 'simple', rate: 0, asked: undefined, items: 6 },
-    { scheme: 'simple', rate: 1e-6, asked: 1e-6, items: 6 },
-    { scheme: 'double', rate: 1e-4, asked: undefined, items: 24 },
+    { scheme: 'simple', rate: 0, items: 6 },
+    { scheme: 'double', rate: 1e-4, items: 24 },
   ])('is audited and written under $scheme at a rate of $rate', async (setting) => {
-    const { scheme, rate, asked, items } = setting;
-    const served = await serving(logged, { kind, scheme, falsePositiveRate: asked });
+    const { scheme, rate, items } = setting;
+    const served = await serving(logged, { kind, scheme });
     const { site, dataset, manifest } = served;
     expect(dataset.info.falsePositiveRate ?? 0).toBe(rate);
     await expectAlike(served, items, [

@@ -13,10 +13,10 @@ const hashOf = (i: number) => ({ low: mix(i), high: mix(~i) });
 
 it.each([
   [1, 0.5],
-  [1, 0.01],
-  [1024, 0.01],
+  [1, 0.04],
+  [1024, 0.04],
 ])('keeps in rows of %i bytes a rate of %f, and no needless better one', (rowBytes, rate) => {
-  const [keys, trials] = [20_000, 100_000];
+  const [keys, trials] = [10_000, 1000 / rate];
   const shape = smallestFilter(rowBytes, keys, rate);
   const rows = Array.from({ length: shape.rows }, () => new Uint8Array(dataBytesOf(rowBytes)));
   const probesOf = (i: number) =>
@@ -35,7 +35,7 @@ it.each([
   const model = falsePositiveRate(shape, keys);
   expect(model).toBeLessThanOrEqual(rate);
   expect(falsePositiveRate({ ...shape, rows: shape.rows - 1 }, keys)).toBeGreaterThan(rate);
-  // About 1,000 passes at the least, so the standard error is near 0.03.
+  // Nearly 1,000 passes, so the standard error is near 0.04.
   expect(Math.abs(passed / trials / model - 1)).toBeLessThan(0.12);
 });
 

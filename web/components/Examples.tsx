@@ -1,6 +1,8 @@
-/** An address or a hash is known by its ends. */
+/** An address, a hash or a certificate is known by its ends. */
 function abbreviated(key: string): string {
-  return key.replace(/^(\w{6})\w{16,}(\w{4})$/, '$1…$2');
+  return key
+    .replace(/^([\w+/]{6})[\w+/]{200,}([\w+/]{4})=*$/, '$1…$2')
+    .replace(/^(\w{6})\w{16,}(\w{4})$/, '$1…$2');
 }
 
 export function Examples({ keys, onPick }: { keys: string[]; onPick: (key: string) => void }) {
