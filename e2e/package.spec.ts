@@ -56,7 +56,17 @@ test('the installed package imports, serves and answers', async ({ page }) => {
   const { scripts } = await readManifest(join(project, 'node_modules/blindfetch'));
   expect(Object.keys(scripts).filter((name) => name.endsWith('install'))).toEqual([]);
 
-  await run(project, [CLI, 'import', 'parts.csv', '--name', 'parts', '--scheme', 'spiral']);
+  await run(project, [
+    CLI,
+    'import',
+    'parts.csv',
+    '--name',
+    'parts',
+    '--scheme',
+    'spiral',
+    '--search',
+    'label',
+  ]);
   await mkdir(join(project, 'lectures/week-1'), { recursive: true });
   await writeFile(join(project, 'lectures/week-1/intro.mp4'), 'a film');
   await run(project, [CLI, 'import', 'lectures', '--name', 'lectures', '--kind', 'files']);
@@ -73,6 +83,7 @@ test('the installed package imports, serves and answers', async ({ page }) => {
     const mounted = `http://127.0.0.1:${app.found}/lookup`;
     expect(await run(project, ['node', 'stream.js', mounted])).toMatch('week-1/intro.mp4');
     expect(await readFile(join(project, 'intro.mp4'), 'utf8')).toBe('a film');
+    expect(await run(project, ['node', 'search.js', mounted, 'parts', 'hinges'])).toBe('007\n');
     app.child.kill();
     expect(await once(app.child, 'exit')).toEqual([0, null]);
     expect(await run(project, ['node', 'write.js', url], TOKENS)).toBe('3 records\n');
@@ -83,7 +94,7 @@ test('the installed package imports, serves and answers', async ({ page }) => {
   await test.step('it has types', async () => {
     await writeFile(join(project, 'typed.ts'), TYPED);
     const flags = '--noEmit --strict --checkJs --module nodenext --target es2022 --types node';
-    const files = ['typed.ts', 'lookup.js', 'stream.js', 'write.js', 'express-app.js'];
+    const files = ['typed.ts', 'lookup.js', 'search.js', 'stream.js', 'write.js', 'express-app.js'];
     // Checking every library's declarations takes three times as long.
     const depth = INSTALL_BY ? [] : ['--skipLibCheck'];
     await run(project, [
