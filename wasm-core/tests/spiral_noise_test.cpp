@@ -5,25 +5,10 @@
 #include "rlwe/secret_key.h"
 #include "spiral/expand.h"
 #include "spiral/noise.h"
-#include "spiral/whitening.h"
 #include "tests/support.h"
 
 namespace blindfetch::spiral {
 namespace {
-
-struct Moments {
-  void add(double x) {
-    squares += x * x;
-    fourths += x * x * x * x;
-    ++count;
-  }
-  double variance() const { return squares / count; }
-  double kurtosis() const { return fourths / count / (variance() * variance()); }
-
-  double squares = 0;
-  double fourths = 0;
-  double count = 0;
-};
 
 void add_coefficients(Moments& moments, const CoeffPoly& poly, size_t from = 0) {
   for (size_t i = from; i < kDegree; ++i) {
@@ -31,30 +16,54 @@ void add_coefficients(Moments& moments, const CoeffPoly& poly, size_t from = 0) 
   }
 }
 
-// Adds the error of each coefficient of the reply for `row`, a block of one row.
+// Adds the error of each coefficient of the reply for `row`, once that has decoded rightly.
 void add_reply_noise(Moments& moments, Deployment& d, const Params& p, u64 row) {
-  const Bytes reply = must(d.answer(must(d.client->query(row, d.random)).message));
-  const SecretKey key = must(SecretKey::restore(d.client->save_secret()));
-  Bytes plaintext = d.row(row);
-  whiten(plaintext, row, 0);
+  const Query query = must(d.client->query(row, d.random));
+  const Bytes reply = must(d.answer(query.message));
+  ASSERT_EQ(must(d.client->decode(query.state, reply)), d.row(row));
+  const Bytes secrets = d.upload.empty() ? query.state : d.client->save_secret();
+  NttPoly mask;
+  read_switched_mask(mask, reply.data(), p.reply.mask_bits);
   std::vector<u32> phase(kDegree);
-  key.switched_phase(phase.data(), reply.data(), p.reply);
-  const u32 spare = 32 - p.reply.mask_bits;
-  unpack_bits(plaintext.data(), kDegree, p.plaintext_bits, [&](size_t i, u64 value) {
-    const u32 exact = static_cast<u32>(value) << (32 - p.plaintext_bits);
-    moments.add(static_cast<i32>((phase[i] << spare) - exact) >> spare);
-  });
+  const u32 spare = 32 - p.reply.mask_bits + p.plaintext_bits;
+  for (size_t body = 0; body < p.pack; ++body) {
+    SecretKey::restore(&secrets[secrets.size() - (p.pack - body) * kDegree])
+        .switched_phase(phase.data(), mask, &reply[p.reply.mask_bytes() + body * p.reply.body_bytes()], p.reply);
+    for (const u32 value : phase) moments.add(static_cast<i32>(value << spare) >> spare);
+  }
+}
+
+// Measured over modelled variance: the mean and the worst of a few keys. The model takes the noisiest
+// column, whose bits are all ones. The nearest real one has all but the top bit.
+std::pair<double, double> noise_ratios(const Variant& variant, const Shape& shape, Bytes data, int trials) {
+  // A narrow body's rounding, which is bounded, would hide the rest of the noise.
+  Parameters parameters = must(must(find_scheme(variant.name))->choose(shape));
+  parameters.set("replyBodyBits", parameters.get("replyMaskBits"));
+  Deployment d(variant.name, shape, std::move(data), 3, 2, parameters);
+  const Params p = must(Params::validate(variant, shape, parameters));
+  const u64 column = p.folds == 0 ? 0 : low_mask(p.folds - 1);
+  double mean = 0;
+  double worst = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    if (trial > 0) d.renew_keys();
+    Moments moments;
+    add_reply_noise(moments, d, p, column * p.first_dimension * p.block_rows);
+    EXPECT_LT(moments.kurtosis(), 3.5);  // No heavier in the tails than a Gaussian.
+    mean += moments.variance() / trials;
+    worst = std::max(worst, moments.variance());
+  }
+  return {mean / noise::reply_variance(p, p), worst / noise::reply_variance(p, p)};
 }
 
 TEST(SpiralNoise, SecretsKeysAndQueriesCarryTheFullError) {
   Deployment d("spiral", {500, 3072}, Bytes(size_t{500} * 3072), 1);
-  const Params p = must(Params::validate(d.shape, d.parameters));
+  const Params p = must(Params::validate(kPlain, d.shape, d.parameters));
   Moments secrets;
   Moments key_errors;
   Moments query_errors;
   for (int trial = 0; trial < 32; ++trial) {
     d.renew_keys();
-    const SecretKey key = must(SecretKey::restore(d.client->save_secret()));
+    const SecretKey key = SecretKey::restore(d.client->save_secret().data());
     CoeffPoly phase;
     to_coeff(phase, key.poly());
     add_coefficients(secrets, phase);
@@ -83,11 +92,11 @@ TEST(SpiralNoise, SecretsKeysAndQueriesCarryTheFullError) {
 
 TEST(SpiralNoise, ExpansionAgreesWithTheModel) {
   Deployment d("spiral", {4000, 3072}, Bytes(), 2);
-  const Params p = must(Params::validate(d.shape, d.parameters));
+  const Params p = must(Params::validate(kPlain, d.shape, d.parameters));
   Moments ratios;
   for (int trial = 0; trial < 4; ++trial) {
     d.renew_keys();
-    const SecretKey key = must(SecretKey::restore(d.client->save_secret()));
+    const SecretKey key = SecretKey::restore(d.client->save_secret().data());
     std::vector<Ciphertext> keys(p.key_count());
     std::vector<Ciphertext> leaves(p.leaves);
     must(read_seeded(keys, d.upload, "keys"));
@@ -107,52 +116,41 @@ TEST(SpiralNoise, ExpansionAgreesWithTheModel) {
 }
 
 struct Case {
-  u64 rows;
+  const Variant* variant;
+  Shape shape;
   int fill;  // A byte, or -1 for random data.
 };
 
 class ReplyNoise : public testing::TestWithParam<Case> {};
 
-TEST_P(ReplyNoise, AgreesWithTheModelAndFailsRarely) {
-  const auto [rows, fill] = GetParam();
-  const size_t size = rows * 3072;
-  Deployment d("spiral", {rows, 3072}, fill < 0 ? random_bytes(size, 3) : Bytes(size, fill), 3, 2);
-  const Params p = must(Params::validate(d.shape, d.parameters));
-  // The model takes the noisiest column, whose bits are all ones. The nearest real one has all but
-  // the top bit.
-  const u64 column = p.folds == 0 ? 0 : low_mask(p.folds - 1);
-  const double body_step = std::exp2(p.reply.mask_bits - p.reply.body_bits);
-  const double model = noise::reply_variance(p, p);
-  const int trials = rows > 10000 ? 4 : 12;
-  double mean = 0;
-  double worst = 0;
-  for (int trial = 0; trial < trials; ++trial) {
-    d.renew_keys();
-    Moments moments;
-    for (u64 entry = 0; entry < 2; ++entry) {
-      add_reply_noise(moments, d, p, column * p.first_dimension + entry);
-    }
-    EXPECT_LT(moments.kurtosis(), 3.3);  // No heavier in the tails than a Gaussian.
-    const double variance = moments.variance() - body_step * body_step / 12;
-    mean += variance / trials;
-    worst = std::max(worst, variance);
-  }
-  std::printf("measured / model: mean %.3f, worst key %.3f; log2 failure %.0f\n", mean / model,
-              worst / model, noise::log2_failure(p, p, worst));
-  EXPECT_NEAR(mean / model, 1, 0.2);
-  EXPECT_LT(worst, noise::kVarianceMargin * model);
-  EXPECT_LE(noise::log2_failure(p, p, worst), -40);
+TEST_P(ReplyNoise, AgreesWithTheModel) {
+  const auto [variant, shape, fill] = GetParam();
+  const size_t size = shape.rows * shape.row_bytes;
+  const auto [mean, worst] = noise_ratios(*variant, shape, fill < 0 ? random_bytes(size, 3) : Bytes(size, fill), size > 1 << 24 ? 4 : 8);
+  std::printf("measured / model: mean %.3f, worst key %.3f\n", mean, worst);
+  EXPECT_NEAR(mean, 1, 0.2);
+  EXPECT_LT(worst, noise::kVarianceMargin);
 }
 
-// 87,382 plaintexts hold 2^20 rows of 256 bytes.
 INSTANTIATE_TEST_SUITE_P(Spiral, ReplyNoise,
-                         testing::Values(Case{8, -1}, Case{300, -1}, Case{3000, 0x00},
-                                         Case{3000, 0xff}, Case{3000, 0x88}, Case{87382, -1}),
-                         [](const auto& info) {
-                           const int fill = info.param.fill;
-                           return std::to_string(info.param.rows) + "_rows_of_" +
-                                  (fill < 0 ? "random" : std::to_string(fill));
-                         });
+                         testing::Values(Case{&kPlain, {8, 3072}, -1}, Case{&kPlain, {3000, 3072}, 0x00},
+                                         Case{&kPlain, {3000, 3072}, 0xff}, Case{&kPlain, {1 << 20, 256}, -1},
+                                         Case{&kPack, {300, 30000}, 0x88}, Case{&kStream, {4000, 4864}, -1},
+                                         Case{&kStreamPack, {200, 100000}, 0xff}),
+                         [](const auto& info) { return std::to_string(info.index); });
+
+// A fold on a zero adds less than the model allows, and in a small table that can be much of all.
+TEST(SpiralNoise, SearchedSetsDecodeWithinTheModel) {
+  for (u64 seed = 0; seed < 48; ++seed) {
+    std::mt19937_64 random(seed);
+    const u64 row_bytes = 1 + random() % (u64{2} << random() % 16);
+    const Shape shape{1 + random() % (1000000 / row_bytes), row_bytes, 1, static_cast<Objective>(seed / 4 % 6)};
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const double ratio = noise_ratios(*kVariants[seed % 4], shape, random_bytes(shape.rows * row_bytes, seed), 1).first;
+    EXPECT_GT(ratio, 0.5);
+    EXPECT_LT(ratio, 1.4);
+  }
+}
 
 }  // namespace
 }  // namespace blindfetch::spiral

@@ -31,7 +31,10 @@ inline Seed seed_of(u64 number) {
 inline Bytes random_bytes(size_t size, u64 seed) {
   std::mt19937_64 random(seed);
   Bytes bytes(size);
-  for (u8& byte : bytes) byte = static_cast<u8>(random());
+  for (size_t at = 0; at < size; at += sizeof(u64)) {
+    const u64 word = random();
+    std::memcpy(&bytes[at], &word, std::min(sizeof word, size - at));
+  }
   return bytes;
 }
 
@@ -49,6 +52,20 @@ void for_each_isa(Test test) {
   }
 }
 
+struct Moments {
+  void add(double x) {
+    squares += x * x;
+    fourths += x * x * x * x;
+    ++count;
+  }
+  double variance() const { return squares / count; }
+  double kurtosis() const { return fourths / count / (variance() * variance()); }
+
+  double squares = 0;
+  double fourths = 0;
+  double count = 0;
+};
+
 // Replaces the system's draw of the public matrices' seed, where there is one.
 inline Parameters seeded(Parameters parameters, u64 seed) {
   if (parameters.get("seed") != 0) parameters.set("seed", seed);
@@ -56,9 +73,10 @@ inline Parameters seeded(Parameters parameters, u64 seed) {
 }
 
 struct Deployment {
-  Deployment(const char* scheme, const Shape& table_shape, Bytes rows, u64 seed, size_t threads = 1)
+  Deployment(const char* scheme, const Shape& table_shape, Bytes rows, u64 seed, size_t threads = 1,
+             const std::optional<Parameters>& given = {})
       : shape(table_shape),
-        parameters(seeded(must(must(find_scheme(scheme))->choose(shape)), seed)),
+        parameters(seeded(given ? *given : must(must(find_scheme(scheme))->choose(shape)), seed)),
         data(std::move(rows)),
         random(seed_of(seed), 0),
         pool(threads),

@@ -14,7 +14,7 @@ namespace {
 // The paper's "sweet spot": under 1 MB at 1 GiB, with little more work than the scan.
 constexpr Prices kOwnPrices{Prices::kLink / 4, Prices::kLink / 4, 0, 1.0 / (32 << 20)};
 // A batch's precomputation may take this much, or a quarter of the table.
-constexpr u64 kFreeBatchBytes = u64{48} << 20;
+constexpr u64 kFreeBatchBytes = u64{32} << 20;
 
 // For each number of digits, the base with the least noise.
 std::vector<Base> best_bases() {
@@ -61,7 +61,10 @@ class Search {
   double price(const Spec& spec, const Geometry& geometry) const {
     Costs costs = sizes(spec, geometry);
     costs.work = nominal_ms(spec, geometry);
-    return prices_.of(costs);
+    // A small table should not carry precomputation many times its size, to save one ciphertext.
+    constexpr double kMsPerShare = 15;
+    return prices_.of(costs) + kMsPerShare * static_cast<double>(slot_bytes(spec, geometry)) /
+                                   static_cast<double>(table_bytes(spec, geometry) + kFreeBatchBytes / 4);
   }
 
   void try_keys(Spec spec, const Geometry& geometry) {
