@@ -22,7 +22,8 @@ struct Connected {
 u64 near_or_far(u64 value, FuzzedDataProvider& input) {
   const int way = input.ConsumeIntegralInRange(0, 2);
   if (way == 0) return value + input.ConsumeIntegralInRange(-4, 4);
-  return way == 1 ? input.ConsumeIntegral<u8>() : input.ConsumeIntegral<u64>() >> input.ConsumeIntegralInRange(0, 63);
+  return way == 1 ? input.ConsumeIntegral<u8>()
+                  : input.ConsumeIntegral<u64>() >> input.ConsumeIntegralInRange(0, 63);
 }
 
 // Whatever manifest the client accepts, it must be able to use.
@@ -45,7 +46,8 @@ void try_manifest(const Specimen& specimen, Parameters parameters, FuzzedDataPro
   Client& client = **opened;
   const Costs costs = client.costs();
   if (!(costs.security_bits >= 128 && costs.log2_failure <= -40)) std::abort();
-  if (std::max({costs.key_bytes, costs.hint_bytes, costs.query_bytes, costs.response_bytes}) > kMostBytes) {
+  if (std::max({costs.key_bytes, costs.hint_bytes, costs.query_bytes, costs.response_bytes}) >
+      kMostBytes) {
     return;
   }
   Stream random(Seed{}, 0);
@@ -73,7 +75,8 @@ void feed_client(FuzzedDataProvider& input) {
       require_named(client->restore_secret(edited(client->save_secret(), input)));
       return require_named(client->decode(state, reply));
     case 3:  // One change, of two differences.
-      return require_named(client->update_hint(edited({0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 1, 0, 1, 0}, input)));
+      return require_named(
+          client->update_hint(edited({0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 1, 0, 1, 0}, input)));
     case 4:
       return require_named(Parameters::parse(input.ConsumeRemainingBytesAsString()));
     default:

@@ -30,7 +30,8 @@ inline Bytes edited(Bytes message, FuzzedDataProvider& input) {
   }
   while (input.remaining_bytes() > 0 && !message.empty()) {
     const auto at = input.ConsumeIntegralInRange<size_t>(0, message.size() - 1);
-    input.ConsumeData(&message[at], std::min<size_t>(message.size() - at, input.ConsumeIntegral<u8>()));
+    input.ConsumeData(&message[at],
+                      std::min<size_t>(message.size() - at, input.ConsumeIntegral<u8>()));
   }
   return message;
 }
@@ -38,7 +39,8 @@ inline Bytes edited(Bytes message, FuzzedDataProvider& input) {
 // An error is the right outcome only if it is one that the sender can be told.
 template <class T>
 void require_named(const Result<T>& result) {
-  if (!result && (std::string_view(result.error().code) == "INTERNAL" || result.error().message.empty())) {
+  if (!result &&
+      (std::string_view(result.error().code) == "INTERNAL" || result.error().message.empty())) {
     std::abort();
   }
 }

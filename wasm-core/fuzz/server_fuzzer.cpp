@@ -41,7 +41,8 @@ void feed_server(FuzzedDataProvider& input) {
     request.keys = other ? other->keys.get() : nullptr;
   } else {
     if (action == 2 && served.costs.shared_bytes > 0) {
-      query.resize(query.size() + input.ConsumeIntegralInRange(0, 9) * (query.size() - served.costs.shared_bytes));
+      query.resize(query.size() +
+                   input.ConsumeIntegralInRange(0, 9) * (query.size() - served.costs.shared_bytes));
     }
     query = edited(std::move(query), input);
   }

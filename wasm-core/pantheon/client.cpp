@@ -103,7 +103,8 @@ class PantheonClient final : public Client {
     }
     // The length is the caller's own result. Only a reply of all zeros means absent: rubbish gives
     // at least one row, which then fails the caller's check.
-    const size_t length = declassify(any) == 0 ? 0 : std::clamp<u64>(declassify(run.length), 1, p_.span);
+    const size_t length =
+        declassify(any) == 0 ? 0 : std::clamp<u64>(declassify(run.length), 1, p_.span);
     return Bytes(rows.data(), rows.data() + length * row_bytes);
   }
 

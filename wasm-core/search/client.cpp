@@ -107,6 +107,7 @@ class RowsClient final : public ManyClient<RowParams> {
     Secret<RowsState> state;
     Secret<Encryptor> encryptor;
     Query query;
+    query.message.reserve(costs().query_bytes);
     query.state.reserve(state_bytes());  // Growing it would leave copies that are not wiped.
     for (size_t first = 0; first < rows.size(); first += p_.copies) {
       encryptor->draw_secret(state->secret, random);

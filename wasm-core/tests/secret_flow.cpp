@@ -28,22 +28,28 @@ bool exercise(const Specimen& specimen, const Parameters& parameters) {
   or_abort(client->restore_secret(client->save_secret()));
   const Query query = or_abort(ask(*client, specimen.picks, selector, random));
   client->hint();
-  const Bytes row = or_abort(client->decode(query.state, Bytes(client->costs().response_bytes, 1)));
-  return (keys.empty() || holds_secrets(keys)) && holds_secrets(query.message) && holds_secrets(row);
+  Bytes reply(client->costs().response_bytes);
+  for (size_t i = 0; i < reply.size(); ++i) reply[i] = static_cast<u8>(i % 251);
+  const Bytes row = or_abort(client->decode(query.state, reply));
+  return (keys.empty() || holds_secrets(keys)) && holds_secrets(query.message) &&
+         holds_secrets(row);
 }
 
 }  // namespace
 }  // namespace blindfetch
 
-// Takes the instruction set.
+// Takes the instruction set and, if any, a scheme to leave out.
 int main(int count, char** arguments) {
   using namespace blindfetch;
   or_abort(cap_kernels(count > 1 ? arguments[1] : "portable"));
+  size_t traced = 0;
   for (const Specimen& specimen : kSpecimens) {
+    if (count > 2 && std::string_view(arguments[2]) == specimen.scheme) continue;
+    ++traced;
     if (exercise(specimen, parameters_of(specimen))) continue;
     std::printf("No secret was traced through %s. Is this under Valgrind?\n", specimen.scheme);
     return 1;
   }
-  std::printf("Traced the secrets of %zu clients on the %s kernels.\n", std::size(kSpecimens), kernels().name);
+  std::printf("Traced the secrets of %zu clients on the %s kernels.\n", traced, kernels().name);
   return 0;
 }

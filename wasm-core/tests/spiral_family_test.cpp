@@ -5,14 +5,16 @@
 namespace blindfetch::spiral {
 namespace {
 
-Deployment deploy_variant(const Variant& variant, const Shape& shape, u64 seed, size_t threads = 1) {
+Deployment deploy_variant(const Variant& variant, const Shape& shape, u64 seed,
+                          size_t threads = 1) {
   return {variant.name, shape, random_bytes(shape.rows * shape.row_bytes, seed), seed, threads};
 }
 
 Shape raw(u64 rows, u64 row_bytes) { return {rows, row_bytes, 1, Objective::kMemory}; }
 
 TEST(SpiralFamily, AnswersAtBoundariesAndAfterWrites) {
-  const Shape shapes[] = {{1, 1}, {2, 4864}, {9, 4865}, {65, 9000}, {3, 90000}, raw(1, 1), raw(17, 3073), raw(300, 3000)};
+  const Shape shapes[] = {{1, 1},     {2, 4864}, {9, 4865},     {65, 9000},
+                          {3, 90000}, raw(1, 1), raw(17, 3073), raw(300, 3000)};
   for (const Variant* variant : kVariants) {
     for (const Shape& shape : shapes) {
       SCOPED_TRACE(std::string(variant->name) + ", " + std::to_string(shape.rows) + " rows");
@@ -79,11 +81,14 @@ TEST(SpiralFamily, TheClientRefusesWhatTheSearchWouldNotChoose) {
   const Shape shape{1 << 14, 100000};
   const Parameters good = to_parameters(must(choose_spec(kStreamPack, shape)));
   must(open_client("spiral-stream-pack", shape, good));
-  const std::pair<const char*, u64> changes[] = {{"pack", 0}, {"pack", 17}, {"packingBits", 5}, {"packingDigits", 9}, {"foldBodyBits", 3}, {"replyMaskBits", 33}, {"plaintextBits", 21}, {"expansion0Digits", 3}};
+  const std::pair<const char*, u64> changes[] = {
+      {"pack", 0},         {"pack", 17},          {"packingBits", 5},    {"packingDigits", 9},
+      {"foldBodyBits", 3}, {"replyMaskBits", 33}, {"plaintextBits", 21}, {"expansion0Digits", 3}};
   for (const auto& [name, value] : changes) {
     Parameters changed = good;
     changed.set(name, value);
-    EXPECT_EQ(code_of(open_client("spiral-stream-pack", shape, changed)), "PARAMETERS_REFUSED") << name;
+    EXPECT_EQ(code_of(open_client("spiral-stream-pack", shape, changed)), "PARAMETERS_REFUSED")
+        << name;
   }
   EXPECT_EQ(code_of(open_client("spiral-stream", shape, good)), "PARAMETERS_REFUSED");
 }
@@ -106,7 +111,9 @@ TEST(SpiralFamily, TheSearchMeetsTheFloorUpTo64GiB) {
 }
 
 TEST(SpiralFamily, TheSearchFollowsItsObjective) {
-  const auto costs = [](Objective objective) { return chosen(kPlain, {1 << 20, 256, 1, objective}); };
+  const auto costs = [](Objective objective) {
+    return chosen(kPlain, {1 << 20, 256, 1, objective});
+  };
   const Costs own = costs(Objective::kOwn);
   EXPECT_LT(costs(Objective::kFirstVisit).key_bytes, own.key_bytes / 2);
   EXPECT_LT(costs(Objective::kTraffic).response_bytes, own.response_bytes);

@@ -28,14 +28,16 @@ void add_reply_noise(Moments& moments, Deployment& d, const Params& p, u64 row) 
   const u32 spare = 32 - p.reply.mask_bits + p.plaintext_bits;
   for (size_t body = 0; body < p.pack; ++body) {
     SecretKey::restore(&secrets[secrets.size() - (p.pack - body) * kDegree])
-        .switched_phase(phase.data(), mask, &reply[p.reply.mask_bytes() + body * p.reply.body_bytes()], p.reply);
+        .switched_phase(phase.data(), mask,
+                        &reply[p.reply.mask_bytes() + body * p.reply.body_bytes()], p.reply);
     for (const u32 value : phase) moments.add(static_cast<i32>(value << spare) >> spare);
   }
 }
 
-// Measured over modelled variance: the mean and the worst of a few keys. The model takes the noisiest
-// column, whose bits are all ones. The nearest real one has all but the top bit.
-std::pair<double, double> noise_ratios(const Variant& variant, const Shape& shape, Bytes data, int trials) {
+// Measured over modelled variance: the mean and the worst of a few keys. The model takes the
+// noisiest column, whose bits are all ones. The nearest real one has all but the top bit.
+std::pair<double, double> noise_ratios(const Variant& variant, const Shape& shape, Bytes data,
+                                       int trials) {
   // A narrow body's rounding, which is bounded, would hide the rest of the noise.
   Parameters parameters = must(must(find_scheme(variant.name))->choose(shape));
   parameters.set("replyBodyBits", parameters.get("replyMaskBits"));
@@ -126,27 +128,33 @@ class ReplyNoise : public testing::TestWithParam<Case> {};
 TEST_P(ReplyNoise, AgreesWithTheModel) {
   const auto [variant, shape, fill] = GetParam();
   const size_t size = shape.rows * shape.row_bytes;
-  const auto [mean, worst] = noise_ratios(*variant, shape, fill < 0 ? random_bytes(size, 3) : Bytes(size, fill), size > 1 << 24 ? 4 : 8);
+  const auto [mean, worst] =
+      noise_ratios(*variant, shape, fill < 0 ? random_bytes(size, 3) : Bytes(size, fill),
+                   size > 1 << 24 ? 4 : 8);
   std::printf("measured / model: mean %.3f, worst key %.3f\n", mean, worst);
   EXPECT_NEAR(mean, 1, 0.2);
   EXPECT_LT(worst, noise::kVarianceMargin);
 }
 
-INSTANTIATE_TEST_SUITE_P(Spiral, ReplyNoise,
-                         testing::Values(Case{&kPlain, {8, 3072}, -1}, Case{&kPlain, {3000, 3072}, 0x00},
-                                         Case{&kPlain, {3000, 3072}, 0xff}, Case{&kPlain, {1 << 20, 256}, -1},
-                                         Case{&kPack, {300, 30000}, 0x88}, Case{&kStream, {4000, 4864}, -1},
-                                         Case{&kStreamPack, {200, 100000}, 0xff}),
-                         [](const auto& info) { return std::to_string(info.index); });
+INSTANTIATE_TEST_SUITE_P(
+    Spiral, ReplyNoise,
+    testing::Values(Case{&kPlain, {8, 3072}, -1}, Case{&kPlain, {3000, 3072}, 0x00},
+                    Case{&kPlain, {3000, 3072}, 0xff}, Case{&kPlain, {1 << 20, 256}, -1},
+                    Case{&kPack, {300, 30000}, 0x88}, Case{&kStream, {4000, 4864}, -1},
+                    Case{&kStreamPack, {200, 100000}, 0xff}),
+    [](const auto& info) { return std::to_string(info.index); });
 
 // A fold on a zero adds less than the model allows, and in a small table that can be much of all.
 TEST(SpiralNoise, SearchedSetsDecodeWithinTheModel) {
   for (u64 seed = 0; seed < 48; ++seed) {
     std::mt19937_64 random(seed);
     const u64 row_bytes = 1 + random() % (u64{2} << random() % 16);
-    const Shape shape{1 + random() % (1000000 / row_bytes), row_bytes, 1, static_cast<Objective>(seed / 4 % 6)};
+    const Shape shape{1 + random() % (1000000 / row_bytes), row_bytes, 1,
+                      static_cast<Objective>(seed / 4 % 6)};
     SCOPED_TRACE("seed " + std::to_string(seed));
-    const double ratio = noise_ratios(*kVariants[seed % 4], shape, random_bytes(shape.rows * row_bytes, seed), 1).first;
+    const double ratio =
+        noise_ratios(*kVariants[seed % 4], shape, random_bytes(shape.rows * row_bytes, seed), 1)
+            .first;
     EXPECT_GT(ratio, 0.5);
     EXPECT_LT(ratio, 1.4);
   }

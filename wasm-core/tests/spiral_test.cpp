@@ -106,12 +106,23 @@ TEST(Spiral, BadMessagesGetNamedErrorsAndFailAlone) {
 TEST(Spiral, TheClientRefusesWeakOrAbsurdParameters) {
   const Shape shape{1 << 20, 256};
   const Parameters good = to_parameters(must(choose_spec(kPlain, shape)));
-  const std::pair<const char*, u64> changes[] = {
-      {"ringDimension", 1024},  {"modulusBits", 56},   {"errorDeviationTenths", 0},
-      {"plaintextBits", 19},    {"plaintextBits", 0},  {"firstDimension", 0},
-      {"firstDimension", 2048}, {"foldDigits", 1},     {"foldBits", u64{1} << 32},
-      {"expansion0Digits", 2},  {"replyMaskBits", 40}, {"replyBodyBits", 8}, {"blockPlaintexts", 0}, {"blockPlaintexts", 9999}, {"rawTable", 2}, {"pack", 2},
-      {"somethingNew", 1}};
+  const std::pair<const char*, u64> changes[] = {{"ringDimension", 1024},
+                                                 {"modulusBits", 56},
+                                                 {"errorDeviationTenths", 0},
+                                                 {"plaintextBits", 19},
+                                                 {"plaintextBits", 0},
+                                                 {"firstDimension", 0},
+                                                 {"firstDimension", 2048},
+                                                 {"foldDigits", 1},
+                                                 {"foldBits", u64{1} << 32},
+                                                 {"expansion0Digits", 2},
+                                                 {"replyMaskBits", 40},
+                                                 {"replyBodyBits", 8},
+                                                 {"blockPlaintexts", 0},
+                                                 {"blockPlaintexts", 9999},
+                                                 {"rawTable", 2},
+                                                 {"pack", 2},
+                                                 {"somethingNew", 1}};
   for (const auto& [name, value] : changes) {
     Parameters changed = good;
     changed.set(name, value);

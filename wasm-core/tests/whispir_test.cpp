@@ -14,11 +14,13 @@ Deployment deploy(const Shape& shape, u64 seed, size_t threads = 2) {
 }
 
 TEST(Whispir, AnswersAtBoundariesAndAfterWrites) {
-  for (const Shape& shape : {Shape{1, 1}, Shape{2, 8192}, Shape{3, 8193}, Shape{65, 8192}, Shape{9000, 100}, Shape{2, 300000}}) {
+  for (const Shape& shape : {Shape{1, 1}, Shape{2, 8192}, Shape{3, 8193}, Shape{65, 8192},
+                             Shape{9000, 100}, Shape{2, 300000}}) {
     SCOPED_TRACE(std::to_string(shape.rows) + " rows");
     Deployment d = deploy(shape, shape.rows);
     EXPECT_EQ(d.lookup(0), d.row(0));
-    const Bytes fresh = random_bytes(std::min(d.client->costs().write_unit, shape.rows) * shape.row_bytes, 99);
+    const Bytes fresh =
+        random_bytes(std::min(d.client->costs().write_unit, shape.rows) * shape.row_bytes, 99);
     std::copy(fresh.begin(), fresh.end(), d.data.begin());
     must(d.table->write(0, fresh, d.pool));
     must(d.table->commit(d.pool));
@@ -34,12 +36,17 @@ TEST(Whispir, ABatchSharesOneKeyAndABadMessageFailsAlone) {
   const Query query = must(d.client->query_batch(rows, d.random));
   EXPECT_EQ(query.message.size(), 3 * costs.query_bytes - 2 * costs.shared_bytes);
   const Bytes ones(query.message.size(), 0xff);
-  const Request batch[] = {{nullptr, ones}, {nullptr, query.message}, {nullptr, ByteView(query.message).first(costs.shared_bytes)}, {nullptr, {}}};
+  const Request batch[] = {{nullptr, ones},
+                           {nullptr, query.message},
+                           {nullptr, ByteView(query.message).first(costs.shared_bytes)},
+                           {nullptr, {}}};
   const auto replies = d.table->answer(batch, d.pool);
   for (const size_t bad : {0, 2, 3}) EXPECT_EQ(code_of(replies[bad]), "MESSAGE_MALFORMED");
   const Bytes joined = must(replies[1]);
   for (size_t i = 0; i < 3; ++i) {
-    const auto third = [&](ByteView all) { return all.subspan(i * all.size() / 3, all.size() / 3); };
+    const auto third = [&](ByteView all) {
+      return all.subspan(i * all.size() / 3, all.size() / 3);
+    };
     EXPECT_EQ(must(d.client->decode(third(query.state), third(joined))), d.row(rows[i]));
   }
   const std::vector<u64> too_many(costs.batch + 1);
@@ -105,7 +112,8 @@ TEST(WhispirNoise, RepliesAgreeWithTheModel) {
   for (const Case& c : cases) {
     const Spec spec{c.plaintext_bits, 1, c.first_dimension, c.splits, 1, c.base, c.reply_bits, 1};
     const Shape& shape = c.shape;
-    Deployment d("whispir", shape, Bytes(shape.rows * shape.row_bytes, 0xff), 1, 2, to_parameters(spec));
+    Deployment d("whispir", shape, Bytes(shape.rows * shape.row_bytes, 0xff), 1, 2,
+                 to_parameters(spec));
     const Params p = must(Params::validate(shape, d.parameters));
     const double model = noise::product_variance(p, p) + noise::rounding_variance(p);
     Moments ratios;
@@ -118,13 +126,15 @@ TEST(WhispirNoise, RepliesAgreeWithTheModel) {
       Moments own;
       for (const u64 value : phase) {
         const auto error = static_cast<i64>(value << (64 - p.reply_bits[2] + p.plaintext_bits));
-        const double ratio = std::ldexp(error, -64 - static_cast<int>(p.plaintext_bits)) / std::sqrt(model);
+        const double ratio =
+            std::ldexp(error, -64 - static_cast<int>(p.plaintext_bits)) / std::sqrt(model);
         ratios.add(ratio);
         own.add(ratio);
       }
       EXPECT_LT(own.variance(), noise::kVarianceMargin);
     }
-    std::printf("measured / model: %.3f, of which products %.2f\n", ratios.variance(), noise::product_variance(p, p) / model);
+    std::printf("measured / model: %.3f, of which products %.2f\n", ratios.variance(),
+                noise::product_variance(p, p) / model);
     EXPECT_NEAR(ratios.variance(), 1, 0.2);
     EXPECT_LT(ratios.kurtosis(), 3.3);
   }
@@ -133,7 +143,19 @@ TEST(WhispirNoise, RepliesAgreeWithTheModel) {
 TEST(Whispir, TheClientRefusesWeakOrAbsurdParameters) {
   const Shape shape{1 << 22, 256};
   const Parameters good = to_parameters(must(choose_spec(shape)));
-  const std::pair<const char*, u64> changes[] = {{"ringDimension", 2048}, {"modulusBits", 109}, {"plaintextBits", 20}, {"firstDimension", 0}, {"firstDimension", 1}, {"splits", 0}, {"batch", 9}, {"keyDigits", 3}, {"keyBits", 64}, {"replySquareBits", 43}, {"replyLinearBits", 22}, {"blockPlaintexts", 0}, {"seed", u64{1} << 50}};
+  const std::pair<const char*, u64> changes[] = {{"ringDimension", 2048},
+                                                 {"modulusBits", 109},
+                                                 {"plaintextBits", 20},
+                                                 {"firstDimension", 0},
+                                                 {"firstDimension", 1},
+                                                 {"splits", 0},
+                                                 {"batch", 9},
+                                                 {"keyDigits", 3},
+                                                 {"keyBits", 64},
+                                                 {"replySquareBits", 43},
+                                                 {"replyLinearBits", 22},
+                                                 {"blockPlaintexts", 0},
+                                                 {"seed", u64{1} << 50}};
   for (const auto& [name, value] : changes) {
     Parameters changed = good;
     changed.set(name, value);

@@ -1,5 +1,6 @@
 #include "whispir/noise.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "matrix/grid.h"
@@ -23,24 +24,32 @@ double rotation_variance(const Base& base) {
          (base.shift(0) > 0 ? kTernaryGain * uniform_variance(base.shift(0)) : 0);
 }
 
-double leaf_variance(const Spec& spec, const Geometry& g) {
+double leaf_variance(const Spec& spec, const Geometry& g, u64 first, u64 count) {
   const double rotation = rotation_variance(spec.base);
   double variance = kGaussianVariance;
   for (u32 round = 0; round + 1 < g.rounds; ++round) {
     variance = 2 * variance + static_cast<double>(g.turns(round)) * rotation;
   }
-  const double split =
-      static_cast<double>(2 * g.splitting(g.rounds - 1)) / static_cast<double>(g.span);
+  // In each ciphertext, the leaves that the last round splits lie at the start of either half.
+  const u64 half = u64{1} << (g.rounds - 1);
+  const auto deep_below = [&](u64 end) {
+    const u64 each = g.span - half;
+    const u64 rest = end % g.span;
+    return end / g.span * 2 * each + std::min(rest, each) + (std::max(rest, half) - half);
+  };
+  const double split = static_cast<double>(deep_below(first + count) - deep_below(first)) /
+                       static_cast<double>(count);
   variance += split * (variance + rotation);
   return variance / kModuli[3].q / kModuli[3].q + kDropVariance + 1.0 / 12;
 }
 
 double product_variance(const Spec& spec, const Geometry& g) {
-  const double leaf = leaf_variance(spec, g);
+  const double entry = leaf_variance(spec, g, 0, spec.first_dimension);
+  const double column = leaf_variance(spec, g, spec.first_dimension, g.columns);
   const double p = power_of_two(spec.plaintext_bits);
   const double terms = kLength * kLength * static_cast<double>(spec.first_dimension * g.columns);
   // Both leaves' roundings are multiples of the same s, which doubles their product's variance.
-  const double leaves = leaf * leaf + kDropVariance * kDropVariance;
+  const double leaves = entry * column + kDropVariance * kDropVariance;
   return terms * (p * p / 12) * leaves * (p / kKeptModulus) * (p / kKeptModulus);
 }
 

@@ -8,8 +8,8 @@ namespace blindfetch::whispir::noise {
 
 // What one rotation adds.
 double rotation_variance(const Base& base);
-// The mean over an index's leaves, once the last prime is dropped.
-double leaf_variance(const Spec& spec, const Geometry& geometry);
+// The mean over `count` of an index's leaves from `first` on, once the last prime is dropped.
+double leaf_variance(const Spec& spec, const Geometry& geometry, u64 first, u64 count);
 // These three are in units of the whole modulus. The reply's leaves out the rounding of its
 // constant term, which is bounded and comes off the room.
 double product_variance(const Spec& spec, const Geometry& geometry);
