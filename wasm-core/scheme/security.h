@@ -6,8 +6,8 @@
 namespace blindfetch {
 
 constexpr double kMinSecurityBits = 128;
-// For one query. A lookup has at most 17, and so fails at most once in 2^40.
-constexpr double kMaxLog2Failure = -44.1;
+// For one query. A lookup has at most 32, and so fails at most once in 2^40.
+constexpr double kMaxLog2Failure = -45;
 
 enum class SecretKind { kGaussian, kTernary, kUniform, kBinomial };
 
