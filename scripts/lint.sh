@@ -4,8 +4,8 @@
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
 
-set_up "${BUILD_TOOLS[@]}" libgtest-dev clang-format clang-tidy shellcheck
-configure native build/native -DBLINDFETCH_TESTS=ON
+set_up "${BUILD_TOOLS[@]}" "${LINT_TOOLS[@]}"
+configure native build/lint -DBLINDFETCH_TESTS=ON
 
 check 'Prettier' prettier --check --log-level warn .
 check 'tsc' tsc

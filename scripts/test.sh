@@ -4,26 +4,27 @@
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
 
-set_up "${BUILD_TOOLS[@]}" curl ca-certificates libgtest-dev openssl qemu-user bind9-dnsutils knot-dnsutils
+set_up "${BUILD_TOOLS[@]}" "${TEST_TOOLS[@]}"
 need_browser
 want_firefox
 need_nginx
 
 configure native build/native -DBLINDFETCH_TESTS=ON
-configure native build/sanitize -DBLINDFETCH_TESTS=ON -DBLINDFETCH_SANITIZE=ON
 build_product
 build_scalar_wasm
-compile build/native core_tests
-compile build/sanitize core_tests
+compile build/native core_tests secret_flow
+build_sanitized core_tests client_fuzzer server_fuzzer
 compile build/wasm kernel_check
 build_demo_data
 
 ctest=(ctest --output-on-failure --no-tests=error --parallel "$JOBS")
 check 'C++ tests' "${ctest[@]}" --test-dir build/native
 # The tests left out repeat the others' code paths many times over, for statistics or for size.
-check 'C++ tests under ASan and UBSan' \
-  env UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 "${ctest[@]}" --test-dir build/sanitize \
-  --exclude-regex 'ReplyNoise|RepliesAgree|TheBudget|FindsTheFirstAndLast'
+check 'C++ tests under ASan and UBSan' "${ctest[@]}" --test-dir build/sanitize \
+  --exclude-regex 'Noise|RepliesAgree|TheBudget|FindsTheFirstAndLast|TheSearch|EveryIsa'
+check 'Fuzzers' fuzz 5 -seed=1
+# Pantheon's floating-point kernels are emulated so slowly that only `npm run secret-flow` has them.
+check 'Secret flow' both 'secret_flow portable' 'secret_flow avx2 pantheon'
 check 'WASM kernels' node --no-experimental-fetch build/wasm/kernel_check.js
 check 'Vitest' vitest run
 check 'Playwright' playwright test

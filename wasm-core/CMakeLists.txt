@@ -139,7 +139,7 @@ if(BLINDFETCH_TESTS)
   add_executable(core_tests EXCLUDE_FROM_ALL ${TEST_SOURCES} tests/kernel_cases.cpp
     tests/wide_kernel_cases.cpp)
   target_link_libraries(core_tests client server GTest::gtest_main)
-  target_compile_options(core_tests PRIVATE -O1)
+  target_compile_options(core_tests PRIVATE $<IF:$<BOOL:${BLINDFETCH_SANITIZE}>,-O0,-O1>)
   add_executable(secret_flow EXCLUDE_FROM_ALL tests/secret_flow.cpp)
   target_link_libraries(secret_flow client server)
   foreach(SIDE client server)

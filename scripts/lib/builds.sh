@@ -2,7 +2,12 @@
 # The build steps. Ninja tracks the C++ sources, and stamps track the TypeScript ones.
 
 # shellcheck disable=SC2034 # The commands pass these to set_up.
-BUILD_TOOLS=(cmake ninja-build emscripten)
+{
+  BUILD_TOOLS=(cmake ninja-build emscripten)
+  LINT_TOOLS=(libgtest-dev clang libclang-rt-dev valgrind clang-format clang-tidy shellcheck)
+  TEST_TOOLS=(curl ca-certificates libgtest-dev clang libclang-rt-dev valgrind openssl qemu-user
+    bind9-dnsutils knot-dnsutils)
+}
 
 # is_configured DIR -DNAME=VALUE...: whether DIR builds this checkout with those settings.
 is_configured() {
@@ -50,7 +55,7 @@ copy_if_changed() {
 compile_typescript() {
   say 'Compiling the TypeScript'
   rm -rf dist/protocol dist/client dist/server
-  tsc -p tsconfig.build.json >&2
+  tsc -p tsconfig.build.json --noCheck >&2 # `npm run lint` checks the types.
 }
 
 bundle_web() {
@@ -61,6 +66,9 @@ bundle_web() {
 # Everything that `blindfetch` and the web app need at run time.
 build_product() {
   local shared=(package.json package-lock.json tsconfig.json protocol client)
+  # SQLite is one long job, so it runs beside the others.
+  need_sqlite &
+  local sqlite=$!
   configure native build/native
   compile build/native
   configure wasm build/wasm
@@ -69,9 +77,10 @@ build_product() {
   unless_stamped dist/server/.stamp "$(digest "${shared[@]}" server tsconfig.build.json)" \
     compile_typescript
   copy_if_changed client/core.wasm dist/client/core.wasm
-  unless_stamped dist/node_modules/.stamp "$(<node_modules/.stamp)" carry_sqlite node_modules
   unless_stamped dist/web/.stamp "$(digest "${shared[@]}" web public index.html vite.config.ts)" \
     bundle_web
+  wait "$sqlite"
+  unless_stamped dist/node_modules/.stamp "$(<node_modules/.stamp)" carry_sqlite node_modules
 }
 
 # The client without SIMD128, which tests and the benchmark compare with.

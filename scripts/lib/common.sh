@@ -31,3 +31,4 @@ source scripts/lib/sqlite.sh
 source scripts/lib/builds.sh
 source scripts/lib/checks.sh
 source scripts/lib/cpp-lint.sh
+source scripts/lib/cpp-checks.sh

@@ -15,8 +15,8 @@ tidy_each() {
 
 # What the compiler is given, so a target's files are checked together.
 tidy_native() {
-  node -p 'require("./build/native/compile_commands.json").map((unit) => unit.file).join("\n")' |
-    tidy_each -p build/native --config-file=wasm-core/.clang-tidy \
+  node -p 'require("./build/lint/compile_commands.json").map((unit) => unit.file).join("\n")' |
+    tidy_each -p build/lint --config-file=wasm-core/.clang-tidy \
       --extra-arg=-Wno-unknown-warning-option {}
 }
 

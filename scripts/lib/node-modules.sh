@@ -13,16 +13,19 @@ npm_from_source() {
 }
 
 install_node_modules() {
-  say 'Installing the npm dependencies (compiling SQLite takes a minute or two)'
+  say 'Installing the npm dependencies'
   if [[ -d node_modules ]]; then
-    npm_from_source install --include=dev --no-save
+    npm_from_source install --include=dev --ignore-scripts --no-save
   else
-    npm_from_source ci --include=dev
+    npm_from_source ci --include=dev --ignore-scripts
   fi
-  # The binary is absent after an install without scripts, and stale after a change of Node.
-  if ! node -e 'new (require("better-sqlite3"))(":memory:")' 2>/dev/null; then
-    npm_from_source rebuild --ignore-scripts=false better-sqlite3
-  fi
+}
+
+# The binary is absent after an install, and stale after a change of Node.
+need_sqlite() {
+  if node -e 'new (require("better-sqlite3"))(":memory:")' 2>/dev/null; then return; fi
+  say 'Compiling SQLite, which takes a minute or two'
+  npm_from_source rebuild --ignore-scripts=false better-sqlite3
 }
 
 need_node_modules() {

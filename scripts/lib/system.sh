@@ -11,6 +11,10 @@ is_installed() {
     ca-certificates) ! have apt-get || [[ -s /etc/ssl/certs/ca-certificates.crt ]] ;;
     chromium) find_chromium ;;
     qemu-user) [[ $(uname -sm) != 'Linux x86_64' ]] || have qemu-x86_64 ;;
+    libclang-rt-dev)
+      have clang++ && compgen -G "$(clang++ -print-resource-dir)/lib/*/libclang_rt.fuzzer*" >/dev/null
+      ;;
+    valgrind) [[ $(uname -s) != Linux ]] || have valgrind ;;
     bind9-dnsutils) have dig ;;
     knot-dnsutils) have kdig ;;
     *) have "$1" ;;
@@ -24,6 +28,7 @@ describe_tool() {
     emscripten) echo 'Emscripten (emcc and emcmake)' ;;
     libgtest-dev) echo 'GoogleTest (headers and libraries)' ;;
     chromium) echo 'Chromium or Chrome (on the PATH, or named by CHROMIUM)' ;;
+    libclang-rt-dev) echo "Clang's runtime libraries, with libFuzzer" ;;
     bind9-dnsutils) echo "BIND's dig" ;;
     knot-dnsutils) echo "Knot's kdig" ;;
     *) echo "$1" ;;
