@@ -1,6 +1,7 @@
 /** `npm run bench [-- PART[:SETTING...]...]`: every figure that has a target, side by side in one run. */
 import { cpus } from 'node:os';
 import { dns } from './dns.ts';
+import { family, rawTable } from './family.ts';
 import { imports } from './imports.ts';
 import { interruptions } from './interruptions.ts';
 import { lists } from './lists.ts';
@@ -13,11 +14,16 @@ import { searchScale } from './search/scale.ts';
 import { spiralClient, spiralServer } from './spiral.ts';
 import { streaming } from './streaming.ts';
 import { webPages } from './web.ts';
+import { whispir, whispirBlocklist } from './whispir.ts';
 import { writes } from './writes.ts';
 
 const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
   ['spiral', spiralServer],
   ['client', spiralClient],
+  ['family', family],
+  ['raw', rawTable],
+  ['whispir', whispir],
+  ['blocklist', whispirBlocklist],
   ['pantheon', pantheon],
   ['scans', scans],
   ['scaling', scaling],

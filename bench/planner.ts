@@ -5,12 +5,13 @@ import { ours, planned, type Shape } from './programs.ts';
 import { atMost, figure, heading, line } from './report.ts';
 
 const SHAPE: Shape = { rows: 2 ** 20, size: 256 };
+const SCHEMES = ['spiral', 'pantheon', 'packed', 'simple', 'double', 'spiral-stream', 'whispir'];
 const PICTURE = 'docs/time-and-traffic.svg';
 const SIZES = ['keyBytes', 'hintBytes', 'queryBytes', 'responseBytes'] as const;
 
 export function planner(): void {
   heading('The planner against the benchmark, 256 MiB');
-  const measurements = ['spiral', 'pantheon', 'packed', 'simple', 'double'].map((scheme) => {
+  const measurements = SCHEMES.map((scheme) => {
     const shape = scheme === 'double' ? { rows: SHAPE.rows * SHAPE.size, size: 1 } : SHAPE;
     const predicted = planned(scheme, shape);
     const measured = ours(scheme, shape, { runs: scheme === 'pantheon' ? 1 : 15 });

@@ -52,7 +52,10 @@ export async function withServer(
 export function ours(
   scheme: string,
   { rows, size }: Shape,
-  { isa, ...flags }: { isa?: string; threads?: number; batch?: number; runs?: number } = {},
+  {
+    isa,
+    ...flags
+  }: { isa?: string; threads?: number; batch?: number; runs?: number; objective?: string } = {},
 ): Measurement {
   const extra = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]);
   const words = ['bench', '--json', '--scheme', scheme, '--rows', rows, '--size', size, ...extra];

@@ -25,7 +25,12 @@ async function server(shape: Shape): Promise<void> {
   figure(`answer, one thread, ${best.isa}`, best.serverMs, ' ms');
   figure(`answer, one thread, capped at ${avx2.isa}`, avx2.serverMs, ' ms');
   figure('one plain read of the data', best.readMs, ' ms');
-  figure('answer, in reads', best.serverMs / best.readMs, '', atMost(25, ''));
+  figure(
+    'answer, in reads',
+    best.serverMs / best.readMs,
+    '',
+    atMost(shape === SMALL_ROWS ? 15 : 25, ''),
+  );
   figure(`answer, in reads, ${avx2.isa}`, avx2.serverMs / avx2.readMs, '');
   figure('two threads against one', best.serverMs / paired.serverMs, '×', atLeast(1.7, '×'));
   const data = shape.rows * shape.size;

@@ -12,7 +12,7 @@ const planFor = (rows, size, more = {}) =>
   plan({
     scheme: 'auto',
     availableBytes: 64 * GiB,
-    tableFor: (name) => uniformTable(name, rows, size),
+    tableFor: (name) => uniformTable(name, rows, size, more.objective),
     ...more,
   });
 
@@ -25,7 +25,7 @@ describe('the planner', () => {
   });
 
   test('follows the objective', async () => {
-    expect((await planFor(2 ** 16, 256, { objective: 'traffic' })).scheme).toBe('spiral');
+    expect((await planFor(2 ** 16, 256, { objective: 'traffic' })).scheme).toMatch(/^spiral/);
     expect((await planFor(2 ** 16, 256, { objective: 'memory' })).scheme).toBe('simple');
   });
 
@@ -34,18 +34,20 @@ describe('the planner', () => {
     expect(tight.scheme).not.toBe('spiral');
     expect(tight.excluded.spiral).toMatch(/66.8 MiB is available/);
     const wide = await planFor(200, 60_000);
-    expect(wide.scheme).toBe('spiral');
+    expect(wide.scheme).toMatch(/^spiral/);
     expect(wide.excluded.packed).toMatch(/is enough/);
     expect((await planFor(2 ** 16, 256, { availableBytes: 1 })).fits).toBe(false);
   });
 
   test('names an unknown scheme, and a shape that a scheme refuses', async () => {
-    await expect(planFor(9, 9, { scheme: 'other' })).rejects.toThrow(/spiral, pantheon/);
+    await expect(planFor(9, 9, { scheme: 'other' })).rejects.toThrow(/whispir, pantheon/);
     await expect(planFor(9, 10, { scheme: 'double' })).rejects.toThrow(/212 MB/);
   });
 
   test.each([
     ['spiral', 3001, 257],
+    ['spiral-stream-pack', 30, 20_000],
+    ['whispir', 301, 257],
     ['pantheon', 100, 999],
     ['packed', 3001, 257],
     ['simple', 3001, 257],
