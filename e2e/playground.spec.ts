@@ -23,6 +23,8 @@ test('the playground plots what each scheme moved, whatever the key', async ({ v
     recordings.push(calls.map(outwardly));
   }
   expect(recordings[1]).toEqual(recordings[0]);
+  const firstPart = row('Spiral').getByRole('img').first().locator('span').first();
+  await expect(firstPart).toHaveCSS('background-color', /^rgb\(/);
   await visitor.inspect('playground');
 
   const keys = wire.exchanges.find(({ path }) => path.endsWith('/notes/keys'));

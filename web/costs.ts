@@ -1,10 +1,9 @@
-/** The figures of a lookup's cost, as both the cost line and the comparison show them. */
+/** A lookup's traffic, as both “what the server saw” and the comparison show it. */
 import type { LookupCost } from '../client/browser.ts';
 import { formatBytes } from '../protocol/bytes.ts';
 import { formatDuration } from './format.ts';
 
 export const LOOKUP_FIGURES: [name: string, figure: (cost: LookupCost) => string][] = [
-  ['Lookup', (cost) => formatDuration(cost.totalMs)],
   ['Sent', (cost) => formatBytes(cost.sentBytes)],
   ['Received', (cost) => formatBytes(cost.receivedBytes)],
 ];

@@ -9,11 +9,12 @@ function setupOf({ setup, latest, settingUp }: Measurements): string | undefined
 }
 
 const ROWS: [name: string, cell: (measured: Measurements) => string | undefined][] = [
+  ['Lookup', ({ latest }) => latest && formatDuration(latest.cost.totalMs)],
+  ['On the server', ({ latest }) => latest && formatDuration(latest.cost.serverMs)],
   ...LOOKUP_FIGURES.map(([name, figure]): (typeof ROWS)[number] => [
     name,
     ({ latest }) => latest && figure(latest.cost),
   ]),
-  ['On the server', ({ latest }) => latest && formatDuration(latest.cost.serverMs)],
   ['Set-up', setupOf],
 ];
 

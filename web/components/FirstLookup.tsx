@@ -27,7 +27,7 @@ export function FirstLookup({ dataset }: { dataset: DatasetSummary }) {
   return (
     <>
       <SearchForm
-        label={`${view.keyLabel} in ${titleOf(dataset)}`}
+        label={`${titleOf(dataset)} · ${view.keyLabel}`}
         value={draft}
         invalid={lookup.state === 'failed' && hasCode(lookup.error, 'INVALID_KEY')}
         suggestions={titles && { for: titles.suggest }}

@@ -32,7 +32,7 @@ export function ServerSaw({ dataset }: { dataset: string }) {
       </div>
       <p>
         {latest
-          ? 'The first bytes that your browser sent, a dot for each. Whatever you ask, they look like this.'
+          ? 'The first bytes that you sent, a dot for each. Every question looks like this.'
           : 'Look something up, and the bytes that your browser sends are drawn here.'}
       </p>
       {latest && (
