@@ -17,8 +17,8 @@ import { atLeast, figure, heading } from './report.ts';
 
 /** The fewer the files, the quicker the server, and the harder it is to keep up with. */
 const CATALOGUES = [
-  { files: 4, mebibytes: 64 },
-  { files: 32, mebibytes: 16 },
+  { files: 4, mebibytes: 32 },
+  { files: 32, mebibytes: 8 },
 ];
 
 type Sdk = typeof import('../client/browser.ts');
