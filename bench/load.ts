@@ -11,7 +11,6 @@ import { loadModule } from '../client/load-node.ts';
 import { Lookup } from '../client/lookup.ts';
 import { Round } from '../client/round.ts';
 import { RemoteTable } from '../client/table.ts';
-import { batchSizeOf } from '../protocol/batches.ts';
 import { formatBytes } from '../protocol/bytes.ts';
 import { median } from '../server/cli/measure.ts';
 import { type Endurance, overload, type Probe } from './overload.ts';
@@ -108,7 +107,7 @@ export async function load(duration = '300', scheme = 'packed'): Promise<void> {
       const { table, probes } = await probesOf(url, sample);
       const { rows, rowBytes: size, parts } = table.manifest.layout;
       const capacity = (): number =>
-        1000 / parts / ours(scheme, { rows, size }, { batch: batchSizeOf(scheme) }).serverMs;
+        1000 / parts / ours(scheme, { rows, size }, { batch: table.core.sizes.batch }).serverMs;
       const before = capacity();
       // `bench` blocks this process, so connections that have lapsed meanwhile are let go first.
       await sleep(100);
