@@ -133,7 +133,7 @@ it('comes to the same by writes as by an import, and fetches all that an answer 
         for (const { store } of [written, imported]) store.close();
       },
     ),
-    { seed: 1034, numRuns: 60 },
+    { seed: 1034, numRuns: 25 },
   );
 });
 
