@@ -21,10 +21,16 @@ export function SiteHeader({ route, datasets }: { route: Route; datasets: Datase
       </a>
       {(listed || compares) && (
         <nav aria-label="Pages">
+          {listed && (
+            <a className="to-all" href={fragmentOf({ page: 'home' })}>
+              Datasets
+            </a>
+          )}
           {listed &&
             families.map((family) => (
               <a
                 key={family[0].name}
+                className="to-one"
                 href={fragmentOf({ page: 'dataset', dataset: family[0].name })}
                 aria-current={family.some(({ name }) => name === open) ? 'page' : undefined}
               >
