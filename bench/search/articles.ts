@@ -72,8 +72,9 @@ export async function searchArticles(): Promise<void> {
     figure('  with words from running text', share(QUERIES), '%');
   };
 
-  const bm25 = await rankPlainly(documents, queries);
-  const exact = await measure(library, documents, undefined, queries.slice(0, QUERIES));
+  const reading = await library.read();
+  const bm25 = rankPlainly(reading, queries);
+  const exact = await measure(library, reading, undefined, queries.slice(0, QUERIES));
   line('articles, terms', `${documents.length}, ${exact.spec.dictionary.entries}`);
   figure('a first search moves', exact.bytes / 1e6, ' MB', atMost(1.5, ' MB'));
   const same = exact.rankings.filter((slots, i) => isDeepStrictEqual(slots, bm25.quantised[i]));
@@ -85,10 +86,10 @@ export async function searchArticles(): Promise<void> {
   );
   compareWithCoeus(exact, documents.length);
 
-  const postings = await measure(library, documents, 'postings', queries.slice(0, 9));
+  const postings = await measure(library, reading, 'postings', queries.slice(0, 9));
   compare('postings against exact', rankFromRows(library, postings, queries), bm25.quantised, 90);
   compare('BM25, quantised against not', bm25.quantised, bm25.unquantised, 95);
-  const tfIdf = await rankPlainly(documents, queries, 'tf-idf');
+  const tfIdf = rankPlainly(await library.read('tf-idf'), queries);
   compare('tf-idf, quantised against not', tfIdf.quantised, tfIdf.unquantised, 95);
   compare("exact against SQLite's FTS5", bm25.quantised, rankByFts5(documents, queries));
 }

@@ -1,8 +1,8 @@
 /** Seeded queries, and their results in the clear, from a scorer that reads every weight. */
 import { hashTerm } from '../../protocol/search/dictionary.ts';
-import { MAX_HITS, type Weighting } from '../../protocol/search/spec.ts';
+import { MAX_HITS } from '../../protocol/search/spec.ts';
 import { queryTerms, wordsOf } from '../../protocol/search/words.ts';
-import { Corpus } from '../../server/search/corpus.ts';
+import type { Reading } from '../../server/search/build.ts';
 import type { Document } from '../../server/search/documents.ts';
 
 /** Park and Miller's generator: a number in (0, 1). */
@@ -48,13 +48,11 @@ function bestOf(scores: Float64Array): number[] {
   return best;
 }
 
-export async function rankPlainly(
-  documents: Document[],
+export function rankPlainly(
+  { id, corpus }: Reading,
   queries: string[],
-  weighting: Weighting = 'bm25',
-): Promise<Record<'quantised' | 'unquantised', Rankings>> {
-  const corpus = await Corpus.read('', documents, weighting);
-  const hashesOf = (query: string): number[] => queryTerms(query).map((term) => hashTerm('', term));
+): Record<'quantised' | 'unquantised', Rankings> {
+  const hashesOf = (query: string): number[] => queryTerms(query).map((term) => hashTerm(id, term));
   /** Each posting is a slot, a quantised weight and a weight. */
   const lists = new Map(queries.flatMap(hashesOf).map((hash) => [hash, [] as number[]]));
   const byTerm = corpus.hashes.map((hash) => lists.get(hash));
@@ -63,7 +61,7 @@ export async function rankPlainly(
   }
   const rank = (field: number): Rankings =>
     queries.map((query) => {
-      const scores = new Float64Array(documents.length);
+      const scores = new Float64Array(corpus.documents.length);
       for (const list of hashesOf(query).map((hash) => lists.get(hash) ?? [])) {
         for (let i = 0; i < list.length; i += 3)
           scores[list[i] ?? 0] = (scores[list[i] ?? 0] ?? 0) + (list[i + field] ?? 0);

@@ -1,5 +1,4 @@
 /** Search on generated documents, and a projection to the paper's five million. */
-import { isDeepStrictEqual } from 'node:util';
 import { figure, heading, line } from '../report.ts';
 import { makeQueries, overlap, rankPlainly, seeded } from './reference.ts';
 import { Library, measure, type Measured, rankFromRows } from './served.ts';
@@ -21,28 +20,24 @@ function generate(count: number): Library {
   return library;
 }
 
-async function run(count: number, alsoExact: boolean): Promise<Measured> {
+async function run(count: number): Promise<Measured> {
   heading(`Search on ${count.toLocaleString('en')} generated documents, one thread`);
   const library = generate(count);
-  const documents = library.documents();
-  const queries = makeQueries(documents, 100);
-  const { quantised } = await rankPlainly(documents, queries);
-  const postings = await measure(library, documents, undefined, queries.slice(0, 5));
+  const reading = await library.read();
+  const queries = makeQueries(library.documents(1000), 50);
+  const postings = await measure(library, reading, undefined, queries.slice(0, 5));
+  const { quantised } = rankPlainly(reading, queries);
   figure(
     '  overlap with exact',
     100 * overlap(rankFromRows(library, postings, queries), quantised),
     '%',
   );
-  if (alsoExact) {
-    const { rankings } = await measure(library, documents, 'exact', queries.slice(0, 5));
-    if (!isDeepStrictEqual(rankings, quantised.slice(0, 5))) throw new Error('exact mode is not');
-  }
   library.store.close();
   return postings;
 }
 
 export async function searchScale(): Promise<void> {
-  const [small, large] = [await run(1e5, true), await run(1e6, false)];
+  const [small, large] = [await run(1e5), await run(1e6)];
   heading('Projected to 5,000,000 documents: not measured');
   const serverMs = ({ scoresMs, titlesMs }: Measured): number => scoresMs + titlesMs;
   const further = (PAPER.documents - 1e6) / (1e6 - 1e5);

@@ -9,11 +9,11 @@ import { hashTerm, openDictionary } from '../../protocol/search/dictionary.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
 import { Encoding } from '../../protocol/rows.ts';
 import { openPostings } from '../../protocol/search/rows.ts';
-import type { SearchMode, SearchSpec } from '../../protocol/search/spec.ts';
+import type { SearchMode, SearchSpec, Weighting } from '../../protocol/search/spec.ts';
 import { queryTerms } from '../../protocol/search/words.ts';
 import { median } from '../../server/cli/measure.ts';
 import { Engine } from '../../server/engine/engine.ts';
-import { buildIndex, searchCosts } from '../../server/search/build.ts';
+import { readDocuments, type Reading, searchCosts, storeIndex } from '../../server/search/build.ts';
 import { allDocuments, type Document } from '../../server/search/documents.ts';
 import { IndexStore } from '../../server/search/index-store.ts';
 import { LiveIndex } from '../../server/search/live-index.ts';
@@ -37,9 +37,19 @@ export class Library {
     this.store.put(title, { encoding: Encoding.json, value });
   }
 
-  /** By slot. */
-  documents(): Document[] {
-    return [...allDocuments(this.store, { weighting: 'bm25' })];
+  /** The first `count`, by slot. */
+  documents(count = Infinity): Document[] {
+    const documents: Document[] = [];
+    for (const document of allDocuments(this.store, { weighting: 'bm25' })) {
+      if (documents.push(document) === count) break;
+    }
+    return documents;
+  }
+
+  async read(weighting: Weighting = 'bm25'): Promise<Reading> {
+    const [ms, reading] = await cpuMs(() => readDocuments(this.store, { weighting }));
+    figure(`counting ${reading.corpus.hashes.length} terms`, ms / 1000, ' s');
+    return reading;
   }
 }
 
@@ -56,12 +66,14 @@ export interface Measured {
 /** Builds the library's index, runs the queries against it, and prints what they cost. */
 export async function measure(
   { store }: Library,
-  documents: Document[],
+  reading: Reading,
   mode: SearchMode | undefined,
   queries: string[],
 ): Promise<Measured> {
   store.db.exec('BEGIN');
-  const [buildMs, spec] = await cpuMs(() => buildIndex(store, { weighting: 'bm25', mode }));
+  const [buildMs, spec] = await cpuMs(() =>
+    storeIndex(store, { weighting: 'bm25', mode }, reading),
+  );
   store.db.exec('COMMIT');
   // An index reads no more of a manifest than this, but to name its cache, which it will not find.
   const manifest = { search: spec, epoch: 1, parameters: {}, layout: {} } as Manifest;
@@ -76,7 +88,7 @@ export async function measure(
       return reply;
     },
   });
-  const slots = new Map(documents.map(({ key }, slot) => [key, slot]));
+  const slots = new Map(reading.all.map(({ key }, slot) => [key, slot]));
   const [rankings, costs]: [Rankings, LookupCost[]] = [[], []];
   for (const query of queries) {
     const cost = noCost();
@@ -91,7 +103,7 @@ export async function measure(
   const [{ sentBytes, receivedBytes, hintBytes } = noCost()] = costs;
   const [scoresMs, titlesMs] = [median(times.scores), median(times.titles)];
   line(`${spec.mode} mode${mode ? '' : ", the planner's choice"}`, `${spec.scores.rows} rows`);
-  figure('  indexing', buildMs / 1000, ' s');
+  figure('  storing', buildMs / 1000, ' s');
   figure('  preparing', prepareMs / 1000, ' s');
   figure('  memory', searchCosts(spec).memoryBytes / 1e6, ' MB');
   figure('  server, scores', scoresMs, ' ms');

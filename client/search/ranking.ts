@@ -35,13 +35,13 @@ export function rankScores(scores: Uint32Array): Ranked[] {
   return best(new Float64Array(scores).map(keyOf));
 }
 
-/** Takes each word's opened row, and its term's hash: -1 for padding. */
+/** Takes each word's opened row, and its term's hash: -1 for padding. `sums` are all zero. */
 export function rankPostings(
   spec: SearchSpec,
   words: { hash: number; row: DataView | undefined }[],
+  sums = new Uint32Array(spec.titles.rows),
 ): Ranked[] {
   const depth = spec.depth ?? 0;
-  const sums = new Uint32Array(spec.titles.rows);
   const slots = new Float64Array(MAX_WORDS * depth);
   words.forEach(({ hash, row }, word) => {
     const postings = (row && listsIn(spec, row, hash)[0]?.postings) ?? [];
@@ -56,6 +56,7 @@ export function rankPostings(
 }
 
 /** The time that ranking is given. It is waited out, since JavaScript keeps no constant time. */
-export function rankingMs({ depth, titles }: SearchSpec): number {
-  return Math.ceil(15 + (depth === undefined ? titles.rows : MAX_WORDS * depth) / 1000);
+export function rankingMs({ depth, scores, titles }: SearchSpec): number {
+  if (depth === undefined) return Math.ceil(15 + titles.rows / 1000);
+  return Math.ceil(15 + MAX_WORDS * (depth / 1000 + scores.rowBytes / 8192));
 }

@@ -13,6 +13,8 @@ import {
 } from '../../protocol/search/dictionary.ts';
 import { decodeTitle, openPostings } from '../../protocol/search/rows.ts';
 import {
+  MAX_HITS,
+  MAX_POSTINGS_ROW_BYTES,
   MAX_WORDS,
   type SearchRound,
   type SearchSpec,
@@ -27,6 +29,16 @@ import { type Ranked, rankingMs, rankPostings, rankScores } from './ranking.ts';
 
 function corrupt(what: string): BlindfetchError {
   return new BlindfetchError('CORRUPT', `The reply is corrupt: ${what} fails its checksum.`);
+}
+
+function fitsItsMode({ mode, depth, scores, titles }: SearchSpec): boolean {
+  if (titles.parameters.picks !== MAX_HITS) return false;
+  if (mode === 'exact') return depth === undefined && scores.rowBytes === titles.rows;
+  return (
+    depth !== undefined &&
+    scores.parameters.picks === MAX_WORDS &&
+    scores.rowBytes <= MAX_POSTINGS_ROW_BYTES
+  );
 }
 
 function rowOf(rows: Bytes, index: number, { rowBytes }: { rowBytes: number }): Bytes {
@@ -71,10 +83,7 @@ export class Searcher {
         `The manifest asks for messages of over ${LIMITS.messageBytes} bytes.`,
       );
     }
-    const exact = spec.mode === 'exact';
-    if (
-      exact ? spec.depth !== undefined || spec.scores.rowBytes !== spec.titles.rows : !spec.depth
-    ) {
+    if (!fitsItsMode(spec)) {
       throw new BlindfetchError(
         'MANIFEST_INVALID',
         'The manifest cannot be used: "search" does not fit its mode.',
@@ -140,13 +149,17 @@ export class Searcher {
   ): Promise<{ ranked: Ranked[]; intact: boolean }> {
     const { spec } = this;
     const exact = spec.mode === 'exact';
+    // Filled, so that its pages are not first touched where the postings lead.
+    const sums = new Uint32Array(exact ? 0 : spec.titles.rows).fill(0);
+    // The timer starts before the work, so that not even its rounding follows that.
+    const gap = new Promise((resolve) => setTimeout(resolve, rankingMs(spec)));
     const words = (exact ? [] : hashes).map((hash, i) => ({
       hash,
       row: openPostings(spec, rows[i] ?? 0, rowOf(reply, i, spec.scores)),
     }));
-    // The timer starts before the work, so that not even its rounding follows that.
-    const gap = new Promise((resolve) => setTimeout(resolve, rankingMs(spec)));
-    const ranked = exact ? rankScores(new Uint32Array(reply.buffer)) : rankPostings(spec, words);
+    const ranked = exact
+      ? rankScores(new Uint32Array(reply.buffer))
+      : rankPostings(spec, words, sums);
     await gap;
     return { ranked, intact: words.every(({ row }) => row !== undefined) };
   }

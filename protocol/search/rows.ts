@@ -96,8 +96,8 @@ export function listsIn(spec: SearchSpec, view: DataView, wanted?: number): Post
     at = first + width * count;
     if (count === 0 || at > view.byteLength) break;
     if (wanted !== undefined && (hash !== wanted || lists.length > 0)) continue;
-    const postings = new Float64Array(count);
-    for (let i = 0, from = first; i < count; i++, from += width) {
+    const postings = new Float64Array(Math.min(count, spec.depth ?? count));
+    for (let i = 0, from = first; i < postings.length; i++, from += width) {
       postings[i] =
         view.getUint32(from, true) + (width > 4 ? view.getUint8(from + 4) * 2 ** 32 : 0);
     }

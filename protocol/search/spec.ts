@@ -11,7 +11,9 @@ export const MAX_HITS = 16;
 /** Weights are whole numbers from 1 to one less than this. */
 export const WEIGHT_LEVELS = 4096;
 export const MAX_SLOTS = 2 ** 24;
+/** These two bound the work between a search's requests, whatever a server puts in a row. */
 export const MAX_DEPTH = 4096;
+export const MAX_POSTINGS_ROW_BYTES = 16384;
 
 const upTo = (max: number) => z.int().check(z.gte(1), z.lte(max));
 const parameters = z.record(

@@ -66,26 +66,43 @@ export function searchCosts(
   };
 }
 
-export async function buildIndex(
+/** What an index is made from. */
+export interface Reading {
+  id: string;
+  corpus: Corpus;
+  /** By slot. */
+  all: Title[];
+  /** Of a row of titles that holds any of the keys. */
+  rowBytes: number;
+}
+
+type OnProgress = (fraction: number) => void;
+
+export async function readDocuments(
   store: Store,
   settings: SearchSettings,
-  onProgress: (fraction: number) => void = () => undefined,
-): Promise<SearchSpec> {
-  const { column, weighting } = settings;
-  const [index, id, records] = [
-    new IndexStore(store),
-    randomBytes(16).toString('hex'),
-    store.count(),
-  ];
+  onProgress: OnProgress = () => undefined,
+): Promise<Reading> {
+  const [id, records] = [randomBytes(16).toString('hex'), store.count()];
   const all: Title[] = [];
   let rowBytes = TITLE_BYTES;
   const source = allDocuments(store, settings);
-  const corpus = await Corpus.read(id, source, weighting, ({ key, snippet }, slot) => {
+  const corpus = await Corpus.read(id, source, settings.weighting, ({ key, snippet }, slot) => {
     // A copy, since a slice of a text would keep all of it in memory.
     all.push({ key, snippet: Buffer.from(snippet).toString() });
     while (roomIn(rowBytes, key) < 0) rowBytes += TITLE_BYTES;
     if (slot % 64 === 0) onProgress((0.7 * slot) / records);
   });
+  return { id, corpus, all, rowBytes };
+}
+
+export async function storeIndex(
+  store: Store,
+  settings: SearchSettings,
+  { id, corpus, all, rowBytes }: Reading,
+  onProgress: OnProgress = () => undefined,
+): Promise<SearchSpec> {
+  const [{ column, weighting }, index] = [settings, new IndexStore(store)];
   const slots = slotsFor(all.length);
   if (slots >= MAX_SLOTS) {
     throw new BlindfetchError(
@@ -112,4 +129,12 @@ export async function buildIndex(
   const { statistics } = corpus;
   index.state = { settings, statistics, changes: 0, nextSlot: all.length, terms };
   return spec;
+}
+
+export async function buildIndex(
+  store: Store,
+  settings: SearchSettings,
+  onProgress?: OnProgress,
+): Promise<SearchSpec> {
+  return storeIndex(store, settings, await readDocuments(store, settings, onProgress), onProgress);
 }

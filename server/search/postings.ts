@@ -12,6 +12,7 @@ import {
   roomIn,
 } from '../../protocol/search/rows.ts';
 import {
+  MAX_POSTINGS_ROW_BYTES,
   MAX_SLOTS,
   MAX_WORDS,
   schemeOf,
@@ -28,8 +29,6 @@ const DEPTH = 1024;
 const FILL = 7 / 8;
 /** A shorter table has the same queries. */
 const MIN_ROWS = 64;
-/** A wider row takes more memory to pack than it saves traffic. */
-const MAX_ROW_BYTES = 16384;
 
 /** A posting as a number that is smaller for a better one: a larger weight, then an earlier slot. */
 const rankOf = (slot: number, level: number): number => (WEIGHT_LEVELS - level) * MAX_SLOTS + slot;
@@ -76,7 +75,7 @@ function arrange(corpus: Corpus, slots: number): { rowBytes: number; rows: numbe
   );
   const total = sizes.reduce((sum, size) => sum + size, 0);
   const largest = sizes.reduce((most, size) => Math.max(most, size), 0);
-  const wanted = Math.max(largest / FILL + 256, Math.min(Math.sqrt(total), MAX_ROW_BYTES));
+  const wanted = Math.max(largest / FILL + 256, Math.min(Math.sqrt(total), MAX_POSTINGS_ROW_BYTES));
   const unit = wanted > 1024 ? 2048 : 512;
   const rowBytes = unit * Math.ceil(wanted / unit);
   const target = Math.min(FILL * roomIn(rowBytes), (2 * total) / MIN_ROWS);

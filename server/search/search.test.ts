@@ -70,7 +70,18 @@ test('postings mode ranks as plain BM25 does, with the same traffic always', asy
   const records = generateTexts(30, 20, 300);
   await site.importRecords(records, { search: 'value', searchMode: 'postings' });
   await site.serve();
-  await expectPlainResults(site, records, ['w0', words(32), 'unknown']);
+  const { proxy } = await expectPlainResults(site, records, ['w0', words(32), 'unknown']);
+
+  // Rows this wide could be filled with more than is read in the time between the rounds.
+  proxy.rewrite('/demo', (body) => {
+    const manifest = JSON.parse(body.toString());
+    manifest.search.scores.rowBytes = 20480;
+    Object.assign(manifest.search.scores.parameters, { copies: 1, replyBodyBits: 16 });
+    return Buffer.from(JSON.stringify(manifest));
+  });
+  const misled = await site.connect(proxy.url);
+  await expect(misled.search('w0')).rejects.toMatchObject({ code: 'MANIFEST_INVALID' });
+  expect(proxy.steps()).toEqual(['demo 200']);
 });
 
 test('articles are searchable by default, across imports, and a bad server changes no traffic', async () => {
