@@ -112,9 +112,9 @@ test.each(MODES)('%s: what outgrows the index builds it again, and is found', as
 });
 
 test("postings keep each word's best, however many documents hold it", async () => {
-  const records = generateTexts(5000, 6, 30);
+  const records = generateTexts(6500, 6, 30);
   const plain = await Plain.of(records, { mode: 'postings' });
-  expect(records.filter(([, text]) => /\bw0\b/.test(text)).length).toBeGreaterThan(2048);
+  expect(records.filter(([, text]) => /\bw0\b/.test(text)).length).toBeGreaterThan(4096);
   for (const query of ['w0', 'w1', 'w20 w25'])
     expect(plain.search(query)).toEqual(plainSearch(records, query, plain.spec.scale));
 });

@@ -24,7 +24,7 @@ import { Pace } from '../pace.ts';
 import type { Corpus } from './corpus.ts';
 import type { Ranker } from './ranker.ts';
 
-const DEPTH = 1024;
+const DEPTH = 2048;
 /** The rest of a row is for writes. */
 const FILL = 7 / 8;
 /** A shorter table has the same queries. */
