@@ -1,7 +1,7 @@
 /** The routes of a dataset's hint. */
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { type Request, type Response, Router } from 'express';
+import { type Request, Router } from 'express';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { EPOCH_HEADER } from '../../protocol/hints.ts';
 import type { Catalog } from '../catalog.ts';
