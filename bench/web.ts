@@ -20,6 +20,7 @@ const HELPERS = `
     check();
   });
   const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const ANSWERED = '.outcome > [role=status] > .unseen';
   const EXAMPLES = '[aria-label=Examples] button';`;
 const OPENED = `await until(EXAMPLES); await painted(); return performance.now();`;
 const LOOK_UP = `
@@ -31,13 +32,12 @@ const LOOK_UP = `
   const start = performance.now();
   examples[turn % examples.length].click();
   await until('.outcome progress');
-  await until('.outcome > [role=status] > .unseen, .outcome [role=alert]');
+  await until(ANSWERED + ', .outcome [role=alert]');
   await painted();
   const ms = performance.now() - start;
   await new Promise((resolve) => setTimeout(resolve, 200));
   watch.disconnect();
-  const failure = document.querySelector('.outcome .failure');
-  if (failure) throw new Error(failure.textContent);
+  if (!document.querySelector(ANSWERED)) throw new Error(document.querySelector('.outcome').textContent);
   return { ms, longestTask: Math.max(...tasks) };`;
 
 function inPage<T>(page: Page, body: string, turn = 0): Promise<T> {
