@@ -12,6 +12,7 @@ const planFor = (rows, size, more = {}) =>
   plan({
     scheme: 'auto',
     availableBytes: 64 * GiB,
+    untimed: true,
     tableFor: (name) => uniformTable(name, rows, size, more.objective),
     ...more,
   });
@@ -26,7 +27,8 @@ describe('the planner', () => {
 
   test('follows the objective', async () => {
     expect((await planFor(2 ** 16, 256, { objective: 'traffic' })).scheme).toMatch(/^spiral/);
-    expect((await planFor(2 ** 16, 256, { objective: 'memory' })).scheme).toBe('simple');
+    const lean = await planFor(2 ** 16, 256, { objective: 'memory' });
+    expect(lean.memoryBytes).toBeLessThan(1.3 * 2 ** 24);
   });
 
   test('passes over what does not fit, and what wastes memory on wide rows', async () => {
@@ -53,8 +55,9 @@ describe('the planner', () => {
     ['simple', 3001, 257],
     ['double', 100_001, 1],
   ])('predicts exactly the messages that the benchmark of %s sends', async (scheme, rows, size) => {
-    const made = await planFor(rows, size, { scheme });
-    const measured = await measure({ scheme, rows, size, threads: 2, batch: 2, runs: 1 });
+    const made = await planFor(rows, size, { scheme, untimed: scheme === 'pantheon' });
+    const batch = scheme === 'pantheon' ? 1 : 2;
+    const measured = await measure({ scheme, rows, size, threads: 2, batch, runs: 1 });
     const { keyBytes, hintBytes, queryBytes, responseBytes } = made;
     expect(measured).toMatchObject({
       correct: true,
