@@ -119,7 +119,9 @@ describe('aliases', () => {
 it('gives each saved file its stated result', async ({ skip }) => {
   const folder = fileURLToPath(new URL('../../shared/cases/', import.meta.url));
   skip(!existsSync(folder), 'there is no ../shared beside the checkout');
-  const cases = JSON.parse(readFileSync(`${folder}expected.json`, 'utf8'));
+  const cases = JSON.parse(readFileSync(`${folder}expected.json`, 'utf8'), (_, value) =>
+    value === '*' ? expect.anything() : value,
+  );
   for (const { file, args, lookups, error } of cases) {
     const flag = (name: string) => args.find((_: string, i: number) => args[i - 1] === name);
     const kind = flag('--kind') ?? 'kv';
