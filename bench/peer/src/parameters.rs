@@ -33,6 +33,15 @@ pub fn tuned(rows: usize, bytes: usize) -> Result<Value, String> {
             "n": 1, "nu_1": 9, "nu_2": 5, "p": 4096, "q2_bits": 25, "instances": 10,
             "t_gsw": 4, "t_conv": 7, "t_exp_left": 12, "t_exp_right": 19,
         })),
+        // The set above, with more instances or more folds.
+        (16_384, 100_000) => Ok(json!({
+            "n": 1, "nu_1": 9, "nu_2": 5, "p": 4096, "q2_bits": 25, "instances": 33,
+            "t_gsw": 4, "t_conv": 7, "t_exp_left": 12, "t_exp_right": 19,
+        })),
+        (65_536, 30_000) => Ok(json!({
+            "n": 1, "nu_1": 9, "nu_2": 7, "p": 4096, "q2_bits": 25, "instances": 10,
+            "t_gsw": 4, "t_conv": 7, "t_exp_left": 12, "t_exp_right": 19,
+        })),
         _ => Err(format!(
             "no tuned parameters for {rows} rows of {bytes} bytes; pass PARAMETERS_JSON"
         )),
