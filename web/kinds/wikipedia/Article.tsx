@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef } from 'react';
+import { memo, useEffect, useMemo, useRef, useState } from 'react';
 import type { WikipediaValue } from '../../../client/browser.ts';
 import type { DatasetRoute } from '../../routes.ts';
 import { ArticleBlock, ArticleLink, Reading } from './ArticleBlock.tsx';
@@ -10,6 +10,23 @@ import { redirectOf } from './value.ts';
 /** The page's title is the h1, and the article's the h2. */
 const SECTION_HEADINGS = ['h3', 'h4', 'h5'] as const;
 const MIN_CONTENTS = 3;
+const SECTIONS_PER_TASK = 4;
+
+/** How many sections are in the page so far. A long article takes several tasks, to hold up none. */
+function useShown(sections: Section[]): number {
+  const [progress, setProgress] = useState({ sections, count: SECTIONS_PER_TASK });
+  const count = progress.sections === sections ? progress.count : SECTIONS_PER_TASK;
+  useEffect(() => {
+    if (count >= sections.length) return;
+    const timer = setTimeout(() => {
+      setProgress({ sections, count: count + SECTIONS_PER_TASK });
+    });
+    return () => {
+      clearTimeout(timer);
+    };
+  }, [sections, count]);
+  return count;
+}
 
 function Contents({ sections }: { sections: Section[] }) {
   const headings = sections.flatMap(({ heading }) => (heading?.depth === 0 ? heading : []));
@@ -28,7 +45,11 @@ function Contents({ sections }: { sections: Section[] }) {
   );
 }
 
-function ArticleSection({ section: { heading, blocks } }: { section: Section }) {
+const ArticleSection = memo(function ArticleSection({
+  section: { heading, blocks },
+}: {
+  section: Section;
+}) {
   const Heading = SECTION_HEADINGS[heading?.depth ?? 0] ?? 'h6';
   return (
     <section>
@@ -42,7 +63,7 @@ function ArticleSection({ section: { heading, blocks } }: { section: Section }) 
       ))}
     </section>
   );
-}
+});
 
 interface Props {
   article: WikipediaValue;
@@ -60,10 +81,12 @@ export function Article({ article, asked, route, titles }: Props) {
     [route.dataset, title, titles],
   );
   const redirect = redirectOf(asked, article);
+  const shown = useShown(sections);
+  const whole = shown >= sections.length;
 
   useEffect(() => {
-    if (element.current) arrive(element.current, route.params?.section);
-  }, [route]);
+    if (whole && element.current) arrive(element.current, route.params?.section);
+  }, [route, whole]);
 
   return (
     <Reading value={reading}>
@@ -74,10 +97,12 @@ export function Article({ article, asked, route, titles }: Props) {
           </h2>
           {redirect && <p>Redirected from {redirect}</p>}
         </header>
-        {sections.map((section, i) => [
-          <ArticleSection key={i} section={section} />,
-          i === 0 && <Contents key="contents" sections={sections} />,
-        ])}
+        {sections
+          .slice(0, shown)
+          .map((section, i) => [
+            <ArticleSection key={i} section={section} />,
+            i === 0 && <Contents key="contents" sections={sections} />,
+          ])}
       </article>
     </Reading>
   );
