@@ -4,7 +4,7 @@ import { BlindfetchError } from '../../protocol/errors.ts';
 import { bytesRead } from '../importers/input/source.ts';
 import { choosePartBytes } from '../layout/row-sizing.ts';
 import { type Plan, plan } from '../plan/planner.ts';
-import type { Objective } from '../plan/prediction.ts';
+import { DEFAULT_OBJECTIVE, type Objective, OBJECTIVES } from '../plan/prediction.ts';
 import { estimateTable, type RecordTotals } from '../plan/records.ts';
 import type { Store } from '../store/store.ts';
 
@@ -37,8 +37,8 @@ async function planFor(totals: RecordTotals, wishes: Wishes, basis: string): Pro
     scheme,
     objective,
     thorough,
-    // With the scheme given there is no choice to inform, and a timing may take seconds.
-    untimed: scheme !== 'auto' && !thorough,
+    // A timing may take seconds, so there is none where it informs no choice.
+    untimed: !thorough && (scheme !== 'auto' || !OBJECTIVES[objective ?? DEFAULT_OBJECTIVE].timed),
     tableFor: (name) => estimateTable(name, totals, objective),
   });
   if (made.fits) return made;
