@@ -20,8 +20,13 @@ build_demo_data
 ctest=(ctest --output-on-failure --no-tests=error --parallel "$JOBS")
 check 'C++ tests' "${ctest[@]}" --test-dir build/native
 # The tests left out repeat the others' code paths many times over, for statistics or for size.
+repeats='Noise|RepliesAgree|TheBudget|FindsTheFirstAndLast|TheSearch|EveryIsa'
+if [[ -z ${THOROUGH:-} ]]; then
+  repeats+='|Image|Gaussian|WorstData|NotZero|NoSecretServes|Pantheon.(AnEmpty|Runs)'
+  repeats+='|(Boundary|ReachTheHint)/packed|Boundary/double'
+fi
 check 'C++ tests under ASan and UBSan' "${ctest[@]}" --test-dir build/sanitize \
-  --exclude-regex 'Noise|RepliesAgree|TheBudget|FindsTheFirstAndLast|TheSearch|EveryIsa'
+  --exclude-regex "$repeats"
 check 'Fuzzers' fuzz 5 -seed=1
 # Pantheon's floating-point kernels are emulated so slowly that only `npm run secret-flow` has them.
 check 'Secret flow' both 'secret_flow portable' 'secret_flow avx2 pantheon'

@@ -6,7 +6,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import { HEADER_BYTES, post, problemOf, resealed, startLookup } from './test/messages.ts';
 import { outline, Proxy } from './test/proxy.ts';
 import { numbered, type Records, Seeded } from './test/random.ts';
-import { ABSENT, found, Site } from './test/site.ts';
+import { ABSENT, found, Site, THOROUGH } from './test/site.ts';
 import { storedRecords } from './test/stored.ts';
 
 const N = 32_768;
@@ -36,7 +36,7 @@ it('answers from a table of no keys, and then of one', async () => {
   expect(await dataset.get('only')).toEqual(found(''));
 });
 
-it('answers from a table of one key more than a partition', async () => {
+it.runIf(THOROUGH)('answers from a table of one key more than a partition', async () => {
   const records = numbered(N + 1);
   const site = await Site.serving(records, { scheme });
   expect((await site.manifest()).layout.rows).toBe(2 * N);
@@ -120,7 +120,7 @@ it('returns long keys and values from empty to 64 KB, all with the same traffic'
   expect(storedRecords(site.data)).toEqual(new Map(records));
 });
 
-it('follows aliases by fold and by a round of their own', async () => {
+it.runIf(THOROUGH)('follows aliases by fold and by a round of their own', async () => {
   const site = new Site();
   const text = new Seeded('tea').text(500);
   const redirects = ['Green Tea', 'A', 'B', 'C'].map((title): Records[0] => [title, '>Green tea']);

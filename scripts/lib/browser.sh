@@ -40,7 +40,12 @@ need_browser() {
   if grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release; then
     use_playwright_chromium
   else
-    need_tools chromium
+    # The headless shell is the same engine, and starts in a fraction of the time.
+    if apt-cache show chromium-headless-shell &>/dev/null; then
+      need_tools chromium-headless-shell
+    else
+      need_tools chromium
+    fi
     find_chromium || fail 'Chromium is installed but does not run. Name another in CHROMIUM.'
   fi
 }

@@ -9,7 +9,7 @@ is_installed() {
     emscripten) have emcc && have emcmake ;;
     libgtest-dev) "${CXX:-c++}" -std=c++20 -E -x c++ - <<<'#include <gtest/gtest.h>' &>/dev/null ;;
     ca-certificates) ! have apt-get || [[ -s /etc/ssl/certs/ca-certificates.crt ]] ;;
-    chromium) find_chromium ;;
+    chromium | chromium-headless-shell) find_chromium ;;
     qemu-user) [[ $(uname -sm) != 'Linux x86_64' ]] || have qemu-x86_64 ;;
     libclang-rt-dev)
       have clang++ && compgen -G "$(clang++ -print-resource-dir)/lib/*/libclang_rt.fuzzer*" >/dev/null

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { expect, it, vi } from 'vitest';
 import { cli, jsonLines, serveInChild } from '../test/cli.ts';
 import { numbered, type Records, Seeded } from '../test/random.ts';
-import { Site } from '../test/site.ts';
+import { Site, THOROUGH } from '../test/site.ts';
 
 /** Runs the curl commands that `encode` or `decode` printed. */
 async function carry(printed: string): Promise<void> {
@@ -87,14 +87,14 @@ it('lets curl carry a lookup, and reports a refusal that it saved', async () => 
   expect(await cli(['decode', '--dir', dir])).toMatchObject({ code: 0, stdout: 'value 42\n' });
 });
 
-it('lets curl carry a lookup by encrypted key', async () => {
+it.runIf(THOROUGH)('lets curl carry a lookup by encrypted key', async () => {
   const site = await Site.serving([['A1', 'bolt']], { scheme: 'pantheon' });
   const dir = ['--dir', join(site.folder, 'lookup')];
   await carry((await cli(['encode', site.url, 'demo', 'A1', ...dir])).stdout);
   expect(await cli(['decode', ...dir])).toMatchObject({ code: 0, stdout: 'bolt\n' });
 });
 
-it('lets curl carry a lookup of two rounds', async () => {
+it.runIf(THOROUGH)('lets curl carry a lookup of two rounds', async () => {
   const site = new Site();
   const redirects = numbered(5).map(([title]): Records[0] => [title, '>Tea']);
   await site.importWiki([['Tea', new Seeded('tea').text(500)], ...redirects]);

@@ -51,7 +51,10 @@ function shapeFor(scheme: string, rows: number, longest: number, objective: stri
   // What a row's last plaintext has spare is sent anyway, so it may as well hold the file.
   const { rowUnit } = costsOf(tableOf(wanted));
   const rowBytes = wanted > rowUnit ? Math.ceil(wanted / rowUnit) * rowUnit : wanted;
-  return { table: tableOf(rowBytes), chunks: Math.ceil(longest / (rowBytes - CHUNK_CHECKSUM_BYTES)) };
+  return {
+    table: tableOf(rowBytes),
+    chunks: Math.ceil(longest / (rowBytes - CHUNK_CHECKSUM_BYTES)),
+  };
 }
 
 /** A visit's traffic, and a share of the memory that the server holds for each stream. */

@@ -10,10 +10,6 @@ const SHARED = fileURLToPath(new URL('../../../shared', import.meta.url));
 const data = (...path: string[]): string => join(SHARED, 'data', ...path);
 const readJson = (path: string): unknown => JSON.parse(readFileSync(path, 'utf8'));
 
-/** In a case, "*" stands for any value. */
-const wildcards = (expected: unknown): unknown =>
-  JSON.parse(JSON.stringify(expected), (_, value) => (value === '*' ? expect.anything() : value));
-
 beforeEach(({ skip }) => {
   skip(!existsSync(SHARED), 'there is no ../shared beside the checkout');
 });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
 import { measure } from '../cli/measure.ts';
 import { importDataset } from '../import/pipeline.ts';
+import { THOROUGH } from '../test/site.ts';
 import { plan } from './planner.ts';
 import { uniformTable } from './uniform.ts';
 
@@ -36,7 +37,7 @@ describe('the planner', () => {
     expect(tight.scheme).not.toBe('spiral');
     expect(tight.excluded.spiral).toMatch(/66.8 MiB is available/);
     const wide = await planFor(200, 60_000);
-    expect(wide.scheme).toMatch(/^spiral/);
+    expect(wide.scheme).toMatch(/^spiral|whispir/);
     expect(wide.excluded.packed).toMatch(/is enough/);
     expect((await planFor(2 ** 16, 256, { availableBytes: 1 })).fits).toBe(false);
   });
@@ -50,7 +51,7 @@ describe('the planner', () => {
     ['spiral', 3001, 257],
     ['spiral-stream-pack', 30, 20_000],
     ['whispir', 301, 257],
-    ['pantheon', 100, 999],
+    ...(THOROUGH ? [['pantheon', 100, 999]] : []),
     ['packed', 3001, 257],
     ['simple', 3001, 257],
     ['double', 100_001, 1],

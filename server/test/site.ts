@@ -8,10 +8,12 @@ import { importDataset, type ImportReport, type ImportRequest } from '../import/
 import { type RunningServer, serve, type ServeOptions } from '../serve.ts';
 import type { Records } from './random.ts';
 
+/** `THOROUGH=1 npm test` also repeats tests under the slower schemes. */
+export const THOROUGH = Boolean(process.env.THOROUGH);
 export const MATRIX_SCHEMES = ['simple', 'packed'];
 /** A scheme for each way of placing records, for tests that go no deeper than that. */
-export const LAYOUT_SCHEMES = ['spiral', 'pantheon'];
-export const SCHEMES = [...LAYOUT_SCHEMES, ...MATRIX_SCHEMES];
+export const LAYOUT_SCHEMES = THOROUGH ? ['spiral', 'pantheon'] : ['spiral'];
+export const SCHEMES = [...LAYOUT_SCHEMES, ...(THOROUGH ? MATRIX_SCHEMES : ['simple'])];
 export const TOKEN = 'token-for-tests';
 export const ABSENT = { found: false };
 export const found = (value: unknown) => ({ found: true, value });

@@ -7,7 +7,7 @@ import { numbered, Seeded } from '../test/random.ts';
 import { ABSENT, found, LAYOUT_SCHEMES, MATRIX_SCHEMES, SCHEMES, Site } from '../test/site.ts';
 import { storedRecords } from '../test/stored.ts';
 
-describe.each(SCHEMES)('%s', (scheme) => {
+describe.each([...new Set([...SCHEMES, 'pantheon'])])('%s', (scheme) => {
   it('agrees with a plain map, at the epoch that each reply names', async () => {
     const initial = numbered(400);
     const site = await Site.serving(initial, { scheme });
