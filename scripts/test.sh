@@ -5,9 +5,9 @@
 source "$(dirname "$0")/lib/common.sh"
 
 set_up "${BUILD_TOOLS[@]}" "${TEST_TOOLS[@]}"
-need_browser
-want_firefox
-need_nginx
+# The browsers download while the compilers run.
+(need_browser && want_firefox) &
+browsers=$!
 
 configure native build/native -DBLINDFETCH_TESTS=ON
 build_product
@@ -16,6 +16,9 @@ compile build/native core_tests secret_flow
 build_sanitized core_tests client_fuzzer server_fuzzer
 compile build/wasm kernel_check
 build_demo_data
+wait "$browsers"
+need_browser
+need_nginx
 
 ctest=(ctest --output-on-failure --no-tests=error --parallel "$JOBS")
 check 'C++ tests' "${ctest[@]}" --test-dir build/native

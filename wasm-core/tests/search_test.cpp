@@ -67,7 +67,8 @@ TEST(SearchScores, SumsAreExactAndNoiseAgreesWithTheModel) {
   std::vector<std::vector<u32>> documents(shape.row_bytes);
   for (size_t i = 0; i < documents.size(); ++i) {
     for (u32 n = 0; n < kEach; ++n) {
-      const u32 term = i == 0 ? n : n * (kTerms / kEach) + random() % (kTerms / kEach);
+      const u32 term =
+          i == 0 ? n : n * (kTerms / kEach) + static_cast<u32>(random()) % (kTerms / kEach);
       documents[i].push_back(term << 12 | 4095);
     }
     if (i == ScoreParams::kBlockDocuments) documents[i] = {7 << 12 | 0xabc, (kTerms - 1) << 12 | 1};

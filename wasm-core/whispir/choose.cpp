@@ -63,9 +63,10 @@ class Search {
     costs.work = nominal_ms(spec, geometry);
     // A small table should not carry precomputation many times its size, to save one ciphertext.
     constexpr double kMsPerShare = 15;
+    constexpr u64 kSmallTableBytes = u64{8} << 20;
     return prices_.of(costs) +
            kMsPerShare * static_cast<double>(slot_bytes(spec, geometry)) /
-               static_cast<double>(table_bytes(spec, geometry) + kFreeBatchBytes / 4);
+               static_cast<double>(table_bytes(spec, geometry) + kSmallTableBytes);
   }
 
   void try_keys(Spec spec, const Geometry& geometry) {

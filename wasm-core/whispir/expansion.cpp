@@ -6,8 +6,7 @@ namespace blindfetch::whispir {
 namespace {
 
 using Whole = unsigned __int128;
-constexpr Whole kFullModulus =
-    Whole{u64{kModuli[0].q} * kModuli[1].q} * (u64{kModuli[2].q} * kModuli[3].q);
+constexpr Whole kFullModulus = Whole{kModuli[0].q} * kModuli[1].q * kModuli[2].q * kModuli[3].q;
 
 // out = addend + the sum of x[t] * y[t].
 void add_key_product(Full& out, const Full* addend, const Full* x, std::span<const Full> y) {
