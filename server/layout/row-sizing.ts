@@ -50,7 +50,7 @@ export function piecesOf({ id, encoding, bytes }: RecordSize, partBytes: number)
 }
 
 /** The room to leave for writes, beside `bytes` of entries. */
-function spareBytes(bytes: number, grown: boolean): number {
+export function spareBytes(bytes: number, grown: boolean): number {
   const small = Math.min(SMALL_FACTOR * bytes + MIN_SPARE_BYTES, MAX_SMALL_SPARE_BYTES);
   return Math.max(small, bytes * SPARE_SHARE[grown ? 'grown' : 'imported']);
 }

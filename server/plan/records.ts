@@ -3,7 +3,7 @@ import { BlindfetchError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { ROW_CHECKSUM_BYTES } from '../../protocol/rows.ts';
 import { chooseTable, smallestCosts, type TableSpec } from '../engine/schemes.ts';
-import { PREFERRED_MAX_ROWS } from '../layout/row-sizing.ts';
+import { PREFERRED_MAX_ROWS, spareBytes } from '../layout/row-sizing.ts';
 import { uniformTable } from './uniform.ts';
 
 /** Placing leaves about this much unused, for writes and by chance. */
@@ -27,7 +27,7 @@ export function estimateTable(
     const records = Math.max(1, Math.round(count));
     return uniformTable(scheme, records, ROW_CHECKSUM_BYTES + Math.ceil(bytes / records));
   }
-  const room = bytes * PLACED_FACTOR;
+  const room = Math.max(bytes * PLACED_FACTOR, bytes + spareBytes(bytes, false));
   const needed = ROW_CHECKSUM_BYTES + Math.max(largest, room / PREFERRED_MAX_ROWS);
   if (needed > LIMITS.rowBytes)
     throw new BlindfetchError('PARAMETERS_REFUSED', 'The rows would be over 4 MiB.');
