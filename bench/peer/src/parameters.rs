@@ -40,7 +40,7 @@ pub fn tuned(rows: usize, bytes: usize) -> Result<Value, String> {
         })),
         (65_536, 30_000) => Ok(json!({
             "n": 1, "nu_1": 9, "nu_2": 7, "p": 4096, "q2_bits": 25, "instances": 10,
-            "t_gsw": 4, "t_conv": 7, "t_exp_left": 12, "t_exp_right": 19,
+            "t_gsw": 4, "t_conv": 7, "t_exp_left": 12, "t_exp_right": 28,
         })),
         _ => Err(format!(
             "no tuned parameters for {rows} rows of {bytes} bytes; pass PARAMETERS_JSON"
