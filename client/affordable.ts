@@ -25,15 +25,23 @@ function isNearlySquare({ scheme, layout, parameters }: Manifest): boolean {
   return Math.abs(Math.log2((parameters.rowsPerLine ?? 0) / usual)) <= 1;
 }
 
-export function requireAffordable(
-  manifest: Manifest,
-  { keyBytes, hintBytes, queryBytes, responseBytes }: MessageSizes,
-  maxSetupBytes = Infinity,
+/** For messages of `items` queries, and their replies. */
+export function requireSendable(
+  { keyBytes, queryBytes, responseBytes }: MessageSizes,
+  items = 1,
 ): void {
-  const items = manifest.layout.parts * widthOf(manifest);
   if (Math.max(keyBytes, queryBytes * items, responseBytes * items) > LIMITS.messageBytes) {
     throw refused(`asks for messages of over ${LIMITS.messageBytes} bytes`);
   }
+}
+
+export function requireAffordable(
+  manifest: Manifest,
+  sizes: MessageSizes,
+  maxSetupBytes = Infinity,
+): void {
+  const { keyBytes, hintBytes } = sizes;
+  requireSendable(sizes, manifest.layout.parts * widthOf(manifest));
   if (hintBytes > 0 && !isNearlySquare(manifest)) {
     throw refused('describes a matrix that is far from square, which only wastes time or memory');
   }

@@ -1,17 +1,17 @@
 /**
- * Reads the row of an alias round. That is the one thing that a client reads between two requests,
- * and a server chooses what it holds. So the reading gets a time that follows from the manifest
- * alone: it stops before that time is up, and the next request waits until it is.
+ * Reads the row of an alias round. That happens between two requests, and a server chooses what
+ * it holds, so the reading gets a time that follows from the manifest alone.
  */
 import { fromUtf8 } from '../protocol/bytes.ts';
 import type { KeyRules } from '../protocol/kinds/types.ts';
 import { Encoding, type Entry } from '../protocol/rows.ts';
+import { type Allowance, type Spend, spendUntil, unlessStopped } from './deadline.ts';
 import type { RemoteTable } from './table.ts';
 
 const READING_MS = { fixed: 5, perKiB: 0.25 };
 /** For folding one key of the worst kind. That happens once past the deadline, and once per part. */
 const FOLD_MS = 2;
-/** So much work is done whatever the clock says, so that a busy machine fails no ordinary row. */
+/** Enough for an ordinary row. */
 const UNTIMED_WORK = 1024;
 
 /** Folding takes a time that is quadratic in a run of combining marks, so runs are bounded. */
@@ -37,19 +37,17 @@ export function firstPart(
 }
 
 /** The time for reading the row, and for all that happens before the next query is made. */
-export function aliasTimes({ layout, core }: RemoteTable): { readingMs: number; gapMs: number } {
+export function aliasTimes({ layout, core }: RemoteTable): Allowance {
   const rowBytes = layout.keyed ? core.sizes.responseBytes : layout.spec.rowBytes;
-  const readingMs = READING_MS.fixed + (READING_MS.perKiB * rowBytes) / 1024;
+  const workMs = READING_MS.fixed + (READING_MS.perKiB * rowBytes) / 1024;
   const folds = 1 + (layout.rules.fold ? layout.spec.parts : 0);
-  return { readingMs, gapMs: Math.ceil(readingMs + folds * FOLD_MS) };
+  return { workMs, gapMs: Math.ceil(workMs + folds * FOLD_MS) };
 }
 
-function* inTime(entries: Iterable<Entry | undefined>, deadline: number): Generator<Entry> {
-  let work = 0;
+function* inTime(entries: Iterable<Entry | undefined>, spend: Spend): Generator<Entry> {
   for (const entry of entries) {
     if (!entry) throw new RangeError('The row is corrupt.');
-    work += workOf(entry);
-    if (work > UNTIMED_WORK && performance.now() > deadline) throw new RangeError('Time is up.');
+    spend(workOf(entry));
     yield entry;
   }
 }
@@ -61,13 +59,10 @@ export function followAlias(
   rules: KeyRules,
   deadline: number,
 ): string | undefined {
-  try {
-    const entry = firstPart(inTime(entries, deadline), key, rules);
+  return unlessStopped(() => {
+    const entry = firstPart(inTime(entries, spendUntil(deadline, UNTIMED_WORK)), key, rules);
     if (entry?.encoding !== Encoding.alias) return key;
     const target = fromUtf8(entry.bytes);
     return rules.fold && SLOW_TO_FOLD.test(target) ? undefined : target;
-  } catch (error) {
-    if (error instanceof RangeError) return undefined;
-    throw error;
-  }
+  });
 }

@@ -6,7 +6,15 @@ import type { ChunkSink } from './files/types.ts';
 import { slotOf } from './indexed-db.ts';
 import { IndexedKeyStore } from './indexed-keys.ts';
 import type { Explaining } from './question.ts';
-import type { ConnectOptions, Dataset, GetOptions, LookupResult, StreamOptions } from './types.ts';
+import type {
+  ConnectOptions,
+  Dataset,
+  Findings,
+  GetOptions,
+  LookupResult,
+  SearchOptions,
+  StreamOptions,
+} from './types.ts';
 import type {
   Notice,
   Outcome,
@@ -28,6 +36,8 @@ export interface WatchedOptions extends GetOptions {
 export interface BrowserDataset<Value = unknown> extends Dataset<Value> {
   /** As of `connect`, so that a page can state the size before anything large is sent. */
   readonly setup: Setup;
+  /** For a box that takes words and keys. Any text but a blank has the traffic of both. */
+  searchAndGet(text: string, options?: SearchOptions): Promise<Findings<Value>>;
   stream(
     name: string,
     options?: StreamOptions & Pick<WatchedOptions, 'onSent'>,
@@ -119,6 +129,8 @@ export async function connect<Value = unknown>(
           link.api.getMany(id, keys, { quick: call.quick, padTo: call.padTo }),
         )) as LookupResult<Value>[],
       search: (query, call = {}) => link.call(call, (id) => link.api.search(id, query)),
+      searchAndGet: async (text, call = {}) =>
+        (await link.call(call, (id) => link.api.searchAndGet(id, text))) as Findings<Value>,
       files: (call = {}) => link.call(call, (id) => link.api.files(id)),
       stream: (name, call) =>
         readableOf((sink) => {

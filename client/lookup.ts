@@ -7,6 +7,7 @@ import { type Bytes, fromUtf8, joinBytes } from '../protocol/bytes.ts';
 import { BlindfetchError } from '../protocol/errors.ts';
 import { Encoding, type Entry, placeOf, readRow, scanRow } from '../protocol/rows.ts';
 import { aliasTimes, firstPart, followAlias } from './alias.ts';
+import { inFixedTime } from './deadline.ts';
 import { filterResult } from './filter-result.ts';
 import type { RemoteTable } from './table.ts';
 import type { LookupResult } from './types.ts';
@@ -118,17 +119,14 @@ export class Lookup {
 
   private async resolveAlias(row: Bytes): Promise<void> {
     const { state, table } = this;
-    const { readingMs, gapMs } = aliasTimes(table);
-    // The timer starts before the work, so that not even its rounding follows that.
-    const gap = new Promise((resolve) => setTimeout(resolve, gapMs));
-    const deadline = performance.now() + readingMs;
-    const entries = this.isAbsent(row) ? [] : scanRow(row, this.placeOf(0));
-    const target = followAlias(entries, state.key, table.layout.rules, deadline);
-    state.corrupt = target === undefined;
-    state.key = target ?? state.key;
-    state.round = 'value';
-    this.selectors = this.locate();
-    await gap;
+    await inFixedTime(aliasTimes(table), (deadline) => {
+      const entries = this.isAbsent(row) ? [] : scanRow(row, this.placeOf(0));
+      const target = followAlias(entries, state.key, table.layout.rules, deadline);
+      state.corrupt = target === undefined;
+      state.key = target ?? state.key;
+      state.round = 'value';
+      this.selectors = this.locate();
+    });
   }
 
   private locate(): bigint[] {

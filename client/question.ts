@@ -1,5 +1,5 @@
 /** One `get`: a lookup for each stored key that its kind needs, padded to the dataset's width. */
-import { BlindfetchError } from '../protocol/errors.ts';
+import { BlindfetchError, hasCode } from '../protocol/errors.ts';
 import type { Expansion } from '../protocol/kinds/types.ts';
 import { Lookup } from './lookup.ts';
 import type { RemoteTable } from './table.ts';
@@ -42,6 +42,16 @@ export class Question {
   /** A question that is only there to be counted. On the network it is like any other. */
   static padding(table: RemoteTable, quick = false): Question {
     return Question.padded(table, { keys: [], combine: () => undefined }, quick);
+  }
+
+  /** Padding, and so absent, where `input` can be no key. */
+  static orPadding(table: RemoteTable, input: string): Question {
+    try {
+      return Question.start(table, input);
+    } catch (error) {
+      if (hasCode(error, 'INVALID_KEY')) return Question.padding(table);
+      throw error;
+    }
   }
 
   /** For the record under a key as it is stored. It is not padded, so it suits self-tests only. */

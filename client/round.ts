@@ -1,7 +1,8 @@
 /** One query message and its reply, for one or more lookups that are at the same round. */
 import { queriesPerKey } from '../protocol/batches.ts';
 import type { Bytes } from '../protocol/bytes.ts';
-import { encodeMessage, idOf, type Message } from '../protocol/messages.ts';
+import { encodeMessage, idOf, type Message, messageBytes } from '../protocol/messages.ts';
+import { openReply, type ReplyShape } from './ask.ts';
 import type { RowQuery } from './core.ts';
 import type { Lookup } from './lookup.ts';
 import type { RemoteTable } from './table.ts';
@@ -30,8 +31,12 @@ export class Round {
     );
   }
 
+  get replyShape(): ReplyShape {
+    return { itemBytes: this.table.core.sizes.responseBytes, items: this.items };
+  }
+
   get replyBytes(): number {
-    return this.table.replyBytes(this.items);
+    return messageBytes(this.table.core.sizes.responseBytes, this.items);
   }
 
   async query(keyId: string | undefined, signal?: AbortSignal): Promise<Bytes> {
@@ -61,7 +66,7 @@ export class Round {
 
   /** Checks the reply, and decrypts nothing. */
   open(bytes: Bytes): Promise<Message> {
-    return this.table.openReply(bytes, this.queryId, this.items);
+    return openReply(bytes, this.queryId, this.replyShape);
   }
 
   /** Where the scheme has a hint, the core must hold that of the reply's epoch. */

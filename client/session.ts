@@ -3,6 +3,7 @@ import { BlindfetchError, hasCode } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type DatasetSummary, summarise } from '../protocol/manifest.ts';
 import { requireAffordableMany } from './affordable.ts';
+import { ask } from './ask.ts';
 import { HintKeeper } from './hint-keeper.ts';
 import { Keyring, type KeyStore } from './keyring.ts';
 import { expand, type Explaining, Question } from './question.ts';
@@ -13,6 +14,7 @@ import type { Transport } from './transport.ts';
 import type {
   CallOptions,
   Dataset,
+  Findings,
   GetManyOptions,
   GetOptions,
   HintStore,
@@ -40,6 +42,7 @@ export function noCost(): LookupCost {
     receivedBytes: 0,
     keyBytes: 0,
     hintBytes: 0,
+    dictionaryBytes: 0,
     setupMs: 0,
   };
 }
@@ -113,17 +116,34 @@ export class Session implements Omit<Dataset, 'files' | 'stream'> {
   async search(query: string, options: SearchOptions = {}): Promise<SearchHit[]> {
     if (typeof query === 'string' && !/[\p{L}\p{N}]/u.test(query)) return [];
     const cost = noCost();
-    const read = await this.inTurn(options, async (call) => {
-      // Few connections search, so the stemmer and the rest are loaded by the first that does.
-      this.searches ??= new (await import('./search/searches.ts')).Searches(
-        this.module,
-        this.transport,
-      );
-      return this.searches.retrieve(this.table.manifest.search, query, call, cost);
-    });
+    const read = await this.inTurn(options, (call) => this.retrieveHits(query, call, cost));
     options.onCost?.(cost);
     await this.idle();
     return read();
+  }
+
+  /** Any text but a blank sends both. What it cannot be, words or a key, is sent as padding. */
+  async searchAndGet(text: string, options: SearchOptions = {}): Promise<Findings> {
+    if (text.trim() === '') return { hits: [], result: { found: false } };
+    const cost = noCost();
+    let retrieved: (() => SearchHit[]) | undefined;
+    const [question, read] = await this.inTurn(options, async (call) => {
+      // Spelling the key takes a time that follows it, so that comes before the first request.
+      const question = Question.orPadding(this.table, text);
+      retrieved ??= await this.retrieveHits(text, call, cost, true);
+      await this.complete([question], call, cost);
+      return [question, retrieved] as const;
+    });
+    options.onCost?.(cost);
+    await this.idle();
+    const result = await question.result();
+    try {
+      return { hits: read(), result };
+    } catch (error) {
+      // A key may have more words than a search takes.
+      if (result.found && hasCode(error, 'INVALID_ARGUMENT')) return { hits: [], result };
+      throw error;
+    }
   }
 
   /** Throws `INVALID_KEY` where a lookup of `key` would, and sends nothing. */
@@ -157,36 +177,55 @@ export class Session implements Omit<Dataset, 'files' | 'stream'> {
     this.table.core.dispose();
   }
 
-  /** Takes lookups through all of their rounds, in step. Each attempt starts them afresh. */
+  private async retrieveHits(
+    query: string,
+    call: CallOptions,
+    cost: LookupCost,
+    padded = false,
+  ): Promise<() => SearchHit[]> {
+    // Few connections search, so the stemmer and the rest are loaded by the first that does.
+    this.searches ??= new (await import('./search/searches.ts')).Searches(
+      this.module,
+      this.transport,
+    );
+    return this.searches.retrieve(this.table.manifest.search, query, call, cost, padded);
+  }
+
+  /** Each attempt starts the questions afresh. */
   private run<T extends readonly Question[]>(options: GetOptions, start: () => T): Promise<T> {
     const cost = noCost();
     return this.inTurn(options, async (call) => {
       const questions = start();
-      const lookups = questions.flatMap((question) => question.lookups);
-      await this.setUp(call, cost);
-      const [began, setupMs] = [performance.now(), cost.setupMs];
-      call.onProgress?.({ step: 'querying', fraction: 0 });
-      while (!lookups.every((lookup) => lookup.done)) {
-        const rounds = Round.split(this.table, lookups);
-        for (const [i, round] of rounds.entries()) {
-          if (i > 0) call.onProgress?.({ step: 'querying', fraction: i / rounds.length });
-          await this.play(round, call, cost);
-        }
-      }
-      cost.totalMs = performance.now() - began - (cost.setupMs - setupMs);
-      call.onProgress?.({ step: 'querying', fraction: 1 });
+      await this.complete(questions, call, cost);
       options.onCost?.(cost);
       return questions;
     });
   }
 
+  /** Takes lookups through all of their rounds, in step. */
+  private async complete(
+    questions: readonly Question[],
+    call: CallOptions,
+    cost: LookupCost,
+  ): Promise<void> {
+    const lookups = questions.flatMap((question) => question.lookups);
+    await this.setUp(call, cost);
+    const [began, setupMs] = [performance.now(), cost.setupMs];
+    call.onProgress?.({ step: 'querying', fraction: 0 });
+    while (!lookups.every((lookup) => lookup.done)) {
+      const rounds = Round.split(this.table, lookups);
+      for (const [i, round] of rounds.entries()) {
+        if (i > 0) call.onProgress?.({ step: 'querying', fraction: i / rounds.length });
+        await this.play(round, call, cost);
+      }
+    }
+    cost.totalMs += performance.now() - began - (cost.setupMs - setupMs);
+    call.onProgress?.({ step: 'querying', fraction: 1 });
+  }
+
   private async play(round: Round, { signal }: CallOptions, cost: LookupCost): Promise<void> {
     const query = await round.query(this.keys.id, signal);
-    cost.sentBytes += query.length;
-    const bytes = await this.transport.query(query, round.replyBytes, signal);
-    cost.receivedBytes += bytes.length;
-    const reply = await round.open(bytes);
-    cost.serverMs += reply.serverMicros / 1000;
+    const reply = await ask(this.transport, query, round.replyShape, { cost, signal });
     await this.countingHint(cost, () => this.hints.reach(this.table, reply.epoch, signal));
     await round.accept(reply);
   }

@@ -1,14 +1,14 @@
 /** One layout of a dataset as the client sees it: checked parameters, and messages for them. */
 import { maxQueryItems } from '../protocol/batches.ts';
 import { type Bytes, toUtf8 } from '../protocol/bytes.ts';
-import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import { BlindfetchError } from '../protocol/errors.ts';
 import { widthOf } from '../protocol/fanout.ts';
 import { hintScopeOf } from '../protocol/hints.ts';
 import { keyScopeOf } from '../protocol/key-scope.ts';
 import { type Layout, openLayout } from '../protocol/layout.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type Manifest, parseManifest } from '../protocol/manifest.ts';
-import { decodeMessage, encodeMessage, type Message, messageBytes } from '../protocol/messages.ts';
+import { encodeMessage } from '../protocol/messages.ts';
 import { requireAffordable } from './affordable.ts';
 import { Core } from './core.ts';
 
@@ -67,29 +67,5 @@ export class RemoteTable {
     const keys = this.core.makeKeys(onProgress);
     if (keys.length === 0) return undefined;
     return encodeMessage('key upload', { madeFor: this.keyScope }, [keys]);
-  }
-
-  replyBytes(rows: number): number {
-    return messageBytes(this.core.sizes.responseBytes, rows);
-  }
-
-  openReply(bytes: Bytes, queryId: string, rows: number): Promise<Message> {
-    return openReply(bytes, queryId, this.core.sizes.responseBytes, rows);
-  }
-}
-
-/** Checks what anyone could check of a reply: nothing here is decrypted. */
-export async function openReply(
-  bytes: Bytes,
-  queryId: string,
-  itemBytes: number,
-  items: number,
-): Promise<Message> {
-  try {
-    const reply = await decodeMessage('reply', bytes, { itemBytes, maxItems: items });
-    if (reply.refersTo === queryId && reply.items.length === items) return reply;
-    throw new Error('It answers another query.');
-  } catch (error) {
-    throw new BlindfetchError('CORRUPT', `The reply is corrupt. ${messageOf(error)}`);
   }
 }

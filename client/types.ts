@@ -18,15 +18,17 @@ export interface Progress {
   fraction: number;
 }
 
-/** What one call cost. Keys and hints are counted in `keyBytes`, `hintBytes` and `setupMs` alone. */
+/** What one call cost. Keys, hints and dictionaries are counted in the last four alone. */
 export interface LookupCost {
   totalMs: number;
   serverMs: number;
   sentBytes: number;
   receivedBytes: number;
   keyBytes: number;
-  /** Downloaded for this call: the hint, its deltas, a search's dictionary, or nothing. */
+  /** Downloaded for this call: the hint, its deltas, or nothing. */
   hintBytes: number;
+  /** A first search's dictionary or, later, its checksum and what writes have added. */
+  dictionaryBytes: number;
   setupMs: number;
 }
 
@@ -73,6 +75,12 @@ export interface SearchHit {
   snippet: string;
   /** Where the query's words stand in those two, as arguments for `slice`. */
   highlights: Record<'title' | 'snippet', [start: number, end: number][]>;
+}
+
+/** One text, as words and as a key. */
+export interface Findings<Value = unknown> {
+  hits: SearchHit[];
+  result: LookupResult<Value>;
 }
 
 /** While a file arrives, the step is `querying`, and its fraction is that of the padded length. */

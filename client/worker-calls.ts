@@ -6,6 +6,7 @@ import type { ErrorCode } from '../protocol/errors.ts';
 import type { Explaining } from './question.ts';
 import type {
   Access,
+  Findings,
   GetManyOptions,
   LookupCost,
   LookupResult,
@@ -73,6 +74,7 @@ export interface WorkerApi {
     settings: Settings,
   ): Promise<Outcome<LookupResult[]>>;
   search(call: number, query: string): Promise<Outcome<SearchHit[]>>;
+  searchAndGet(call: number, text: string): Promise<Outcome<Findings>>;
   files(call: number): Promise<Outcome<SizeClass[]>>;
   download(call: number, name: string): Promise<Outcome<FileInfo | undefined>>;
   keepKeys(call: number, keep: boolean): Promise<Outcome<void>>;

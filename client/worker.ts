@@ -74,6 +74,8 @@ const api: WorkerApi = {
   getMany: (call, keys, settings) =>
     run(call, ({ session }, options) => session.getMany(keys, { ...options, ...settings })),
   search: (call, query) => run(call, ({ session }, options) => session.search(query, options)),
+  searchAndGet: (call, text) =>
+    run(call, ({ session }, options) => session.searchAndGet(text, options)),
   files: (call) => run(call, ({ files }, options) => files.list(options)),
   download: (call, name) =>
     run(call, ({ files }, options) => files.download(name, postingSink(call), options)),

@@ -1,11 +1,17 @@
 import { expect, flags, testWith } from './support/test.ts';
 import { outwardly, wordsSent } from './support/traffic.ts';
 
+const many = (count: number, word = 'filler') =>
+  Array.from({ length: count }, (_, i) => `${word}${i}`).join(' ');
+const LONG_TITLE = many(33, 'Lengthy');
+
 const ARTICLES = {
   Basalt: 'Basalt is a dark rock that forms where volcanic lava cools quickly. It is rich in iron.',
   Pumice: 'Pumice is a volcanic rock so full of bubbles that it floats. Volcanoes throw it far.',
   Chalk: 'Chalk is a soft white rock, made of the shells of plankton that sank to the sea floor.',
   Iceberg: 'An iceberg is a piece of a glacier that has broken off and is floating in open water.',
+  [LONG_TITLE]: 'Lorem ipsum.',
+  '!!!': 'A band from Sacramento.',
 };
 
 const test = testWith([
@@ -18,8 +24,6 @@ const test = testWith([
     flags: flags({ kind: 'wikipedia' }),
   },
 ]);
-
-const many = (count: number) => Array.from({ length: count }, (_, i) => `filler${i}`).join(' ');
 
 test('a visitor searches and opens a result, with the same traffic for any words', async ({
   visitor,
@@ -60,14 +64,20 @@ test('a visitor searches and opens a result, with the same traffic for any words
     'titles',
     'query',
   ]);
+  await expect(visitor.saw).toContainText(/Search dictionary\d+ B/);
   expect(await open('Chalk')).toEqual(opening);
   expect(await search(many(32), 'Nothing has these words')).toEqual(usual);
   expect(await search('iceberg', 'Iceberg')).toEqual(usual);
 
+  // A title with no word in it, a word too long for a title, and too many words for a search.
+  expect((await record(() => visitor.lookUp('!!!'), '!!!')).map(outwardly)).toEqual(usual);
+  expect(await search(`chalk ${'z'.repeat(4096)}`, 'The only match')).toEqual(usual);
+  expect(await search(LONG_TITLE, LONG_TITLE)).toEqual(usual);
+  expect(await search(many(33), 'That cannot be sent')).toEqual(usual);
+  await expect(visitor.alert).toContainText('up to 32 words, and this one has 33');
+
   const before = wire.exchanges.length;
   await visitor.lookUp('  ');
-  await visitor.lookUp(many(33));
-  await expect(visitor.alert).toContainText('up to 32 words, and this one has 33');
   await visitor.linger();
   expect(wire.exchanges).toHaveLength(before);
 });

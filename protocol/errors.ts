@@ -31,6 +31,7 @@ const ERROR_CODES = [
   'PARAMETERS_REFUSED',
   'CORRUPT',
   'VALUE_LONG',
+  'TOO_SLOW',
   'UNSUPPORTED',
   'CLOSED',
   // The operator's machine.

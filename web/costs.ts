@@ -8,8 +8,20 @@ export const LOOKUP_FIGURES: [name: string, figure: (cost: LookupCost) => string
   ['Received', (cost) => formatBytes(cost.receivedBytes)],
 ];
 
-export function setupFigure({ keyBytes, hintBytes, setupMs }: LookupCost): string {
-  return `${formatBytes(keyBytes + hintBytes)} in ${formatDuration(setupMs)}`;
+export function setupFigure({ keyBytes, hintBytes, dictionaryBytes, setupMs }: LookupCost): string {
+  return `${formatBytes(keyBytes + hintBytes + dictionaryBytes)} in ${formatDuration(setupMs)}`;
+}
+
+/** What that figure is of. Undefined where nothing was set up. */
+export function setupName({
+  keyBytes,
+  hintBytes,
+  dictionaryBytes,
+}: LookupCost): string | undefined {
+  const searched = dictionaryBytes > 0;
+  if (keyBytes > 0) return searched ? 'Keys and dictionary' : 'Key set-up';
+  if (hintBytes > 0) return searched ? 'Hint and dictionary' : 'Hint download';
+  return searched ? 'Search dictionary' : undefined;
 }
 
 export function addCosts(a: LookupCost, b: LookupCost): LookupCost {

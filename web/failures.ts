@@ -27,6 +27,8 @@ export function explain(error: unknown): Failure {
         detail,
         invitesRetry: false,
       };
+    case 'TOO_SLOW':
+      return { title: 'The search was cut short', advice: detail, invitesRetry: false };
     case 'UNSUPPORTED':
       return {
         title: 'This browser cannot make private lookups here',

@@ -100,7 +100,7 @@ export async function measure(
   searches.dispose();
   index.release();
 
-  const [{ sentBytes, receivedBytes, hintBytes } = noCost()] = costs;
+  const [{ sentBytes, receivedBytes, dictionaryBytes } = noCost()] = costs;
   const [scoresMs, titlesMs] = [median(times.scores), median(times.titles)];
   line(`${spec.mode} mode${mode ? '' : ", the planner's choice"}`, `${spec.scores.rows} rows`);
   figure('  storing', buildMs / 1000, ' s');
@@ -111,8 +111,8 @@ export async function measure(
   figure('  WASM client', median(times.client), ' ms');
   figure('  up', sentBytes / 1e3, ' kB');
   figure('  down', receivedBytes / 1e3, ' kB');
-  figure('  dictionary', hintBytes / 1e3, ' kB');
-  return { spec, rankings, scoresMs, titlesMs, bytes: sentBytes + receivedBytes + hintBytes };
+  figure('  dictionary', dictionaryBytes / 1e3, ' kB');
+  return { spec, rankings, scoresMs, titlesMs, bytes: sentBytes + receivedBytes + dictionaryBytes };
 }
 
 /** Postings mode's results, from its stored rows and its client's ranking, with no encryption. */

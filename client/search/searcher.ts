@@ -2,8 +2,7 @@
 import { type Bytes, equalBytes, joinBytes } from '../../protocol/bytes.ts';
 import { digestOfBytes } from '../../protocol/digest.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
-import { LIMITS } from '../../protocol/limits.ts';
-import { encodeMessage, idOf, messageBytes } from '../../protocol/messages.ts';
+import { encodeMessage } from '../../protocol/messages.ts';
 import {
   type Dictionary,
   DICTIONARY_CHECKSUM_BYTES,
@@ -11,7 +10,7 @@ import {
   NO_ROW,
   openDictionary,
 } from '../../protocol/search/dictionary.ts';
-import { decodeTitle, openPostings } from '../../protocol/search/rows.ts';
+import { decodeTitle } from '../../protocol/search/rows.ts';
 import {
   MAX_HITS,
   MAX_POSTINGS_ROW_BYTES,
@@ -21,14 +20,22 @@ import {
   tableOf,
 } from '../../protocol/search/spec.ts';
 import { termOf, wordsOf } from '../../protocol/search/words.ts';
+import { requireSendable } from '../affordable.ts';
+import { ask } from '../ask.ts';
 import { Core } from '../core.ts';
-import { openReply } from '../table.ts';
 import type { SearchTransport } from '../transport.ts';
 import type { CallOptions, LookupCost, SearchHit } from '../types.ts';
-import { type Ranked, rankingMs, rankPostings, rankScores } from './ranking.ts';
+import { rankInTime, rehearse } from './ranking.ts';
 
 function corrupt(what: string): BlindfetchError {
   return new BlindfetchError('CORRUPT', `The reply is corrupt: ${what} fails its checksum.`);
+}
+
+function late(): BlindfetchError {
+  return new BlindfetchError(
+    'TOO_SLOW',
+    'This device was too busy to rank the results in the time that keeps the words private.',
+  );
 }
 
 function fitsItsMode({ mode, depth, scores, titles }: SearchSpec): boolean {
@@ -76,13 +83,7 @@ export class Searcher {
   ): Promise<Searcher> {
     const scores = await Core.open(module, tableOf(spec, 'scores'));
     const titles = await Core.open(module, tableOf(spec, 'titles'));
-    const sizes = [scores, titles].flatMap(({ sizes }) => [sizes.queryBytes, sizes.responseBytes]);
-    if (Math.max(...sizes) > LIMITS.messageBytes) {
-      throw new BlindfetchError(
-        'PARAMETERS_REFUSED',
-        `The manifest asks for messages of over ${LIMITS.messageBytes} bytes.`,
-      );
-    }
+    for (const { sizes } of [scores, titles]) requireSendable(sizes);
     if (!fitsItsMode(spec)) {
       throw new BlindfetchError(
         'MANIFEST_INVALID',
@@ -109,20 +110,22 @@ export class Searcher {
     const dictionary = await this.updateDictionary(call, cost);
     const began = performance.now();
     call.onProgress?.({ step: 'querying', fraction: 0 });
-    const rows = hashes.map((hash) => {
+    const asked = hashes.map((hash) => {
       const row = dictionary(hash);
-      return hash < 0 && spec.mode === 'exact' ? NO_ROW : row;
+      return { hash, row: hash < 0 && spec.mode === 'exact' ? NO_ROW : row };
     });
+    const rows = asked.map(({ row }) => row);
+    const allowance = rehearse(spec);
     const scores = await this.play('scores', rows, call, cost);
     call.onProgress?.({ step: 'querying', fraction: 0.5 });
-    const { ranked, intact } = await this.rank(scores, hashes, rows);
+    const { ranked, fault } = await rankInTime(spec, scores, asked, allowance);
     const slots = ranked.map(({ slot }) => slot);
     const titles = await this.play('titles', slots, call, cost);
     call.onProgress?.({ step: 'querying', fraction: 1 });
-    cost.totalMs = performance.now() - began;
+    cost.totalMs += performance.now() - began;
 
     return () => {
-      if (!intact) throw corrupt('a row of postings');
+      if (fault) throw fault === 'late' ? late() : corrupt('a row of postings');
       return ranked.flatMap(({ slot, score }, i): SearchHit[] => {
         const found = score > 0 ? decodeTitle(spec, slot, rowOf(titles, i, spec.titles)) : null;
         if (found === undefined) throw corrupt('a title');
@@ -142,28 +145,6 @@ export class Searcher {
     for (const core of Object.values(this.cores)) core.dispose();
   }
 
-  private async rank(
-    reply: Bytes,
-    hashes: number[],
-    rows: number[],
-  ): Promise<{ ranked: Ranked[]; intact: boolean }> {
-    const { spec } = this;
-    const exact = spec.mode === 'exact';
-    // Filled, so that its pages are not first touched where the postings lead.
-    const sums = new Uint32Array(exact ? 0 : spec.titles.rows).fill(0);
-    // The timer starts before the work, so that not even its rounding follows that.
-    const gap = new Promise((resolve) => setTimeout(resolve, rankingMs(spec)));
-    const words = (exact ? [] : hashes).map((hash, i) => ({
-      hash,
-      row: openPostings(spec, rows[i] ?? 0, rowOf(reply, i, spec.scores)),
-    }));
-    const ranked = exact
-      ? rankScores(new Uint32Array(reply.buffer))
-      : rankPostings(spec, words, sums);
-    await gap;
-    return { ranked, intact: words.every(({ row }) => row !== undefined) };
-  }
-
   private async play(
     round: SearchRound,
     selectors: number[],
@@ -171,16 +152,11 @@ export class Searcher {
     cost: LookupCost,
   ): Promise<Bytes> {
     const core = this.cores[round];
-    const { responseBytes } = core.sizes;
+    const shape = { itemBytes: core.sizes.responseBytes, items: 1 };
     const { message, state } = core.queryMany(Uint32Array.from(selectors));
     try {
       const query = await encodeMessage('query', { madeFor: this.spec.id }, [message]);
-      cost.sentBytes += query.length;
-      const replyBytes = messageBytes(responseBytes, 1);
-      const bytes = await this.transport.query(query, replyBytes, signal, round);
-      cost.receivedBytes += bytes.length;
-      const { items, serverMicros } = await openReply(bytes, idOf(query), responseBytes, 1);
-      cost.serverMs += serverMicros / 1000;
+      const { items } = await ask(this.transport, query, shape, { cost, signal, round });
       return core.decode(state, items[0] ?? new Uint8Array());
     } finally {
       state.fill(0);
@@ -193,7 +169,7 @@ export class Searcher {
     const known = held?.bytes ?? new Uint8Array();
     if (!held) call.onProgress?.({ step: 'downloading-dictionary', fraction: 0 });
     const download = await this.transport.dictionary(spec.id, known.length, call.signal);
-    cost.hintBytes += download.length;
+    cost.dictionaryBytes += download.length;
     cost.setupMs += performance.now() - start;
     const checksum = download.slice(0, DICTIONARY_CHECKSUM_BYTES);
     if (held && equalBytes(checksum, held.checksum)) return held.dictionary;

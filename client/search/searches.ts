@@ -1,5 +1,5 @@
 /** A connection's searches, across the builds of its dataset's index. */
-import { BlindfetchError } from '../../protocol/errors.ts';
+import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
 import type { SearchSpec } from '../../protocol/search/spec.ts';
 import { queryTerms } from '../../protocol/search/words.ts';
 import type { SearchTransport } from '../transport.ts';
@@ -8,6 +8,16 @@ import { Searcher } from './searcher.ts';
 
 /** A first search may follow a request, for this code or a manifest. Its words get this long. */
 const FIRST_READING_MS = 100;
+
+/** No terms, and the refusal, where there are too many words. */
+function termsIn(query: unknown): { terms: string[]; refusal?: BlindfetchError } {
+  try {
+    return { terms: queryTerms(query) };
+  } catch (error) {
+    if (hasCode(error, 'INVALID_ARGUMENT')) return { terms: [], refusal: error };
+    throw error;
+  }
+}
 
 export class Searches {
   private readonly module: WebAssembly.Module;
@@ -19,12 +29,13 @@ export class Searches {
     this.transport = transport;
   }
 
-  /** As Searcher's. */
+  /** As Searcher's. With no words, or too many, only a `padded` search is sent. */
   async retrieve(
     spec: SearchSpec | undefined,
     query: unknown,
     call: CallOptions,
     cost: LookupCost,
+    padded = false,
   ): Promise<() => SearchHit[]> {
     if (!spec) {
       throw new BlindfetchError(
@@ -35,13 +46,18 @@ export class Searches {
     }
     const known = this.searcher?.spec.id === spec.id ? this.searcher : undefined;
     const gap = known ? undefined : new Promise((resolve) => setTimeout(resolve, FIRST_READING_MS));
-    const terms = queryTerms(query);
-    if (terms.length === 0) return () => [];
+    const { terms, refusal } = termsIn(query);
+    const readNothing = (): SearchHit[] => {
+      if (refusal) throw refusal;
+      return [];
+    };
+    if (terms.length === 0 && !padded) return readNothing;
     const searcher = known ?? (await Searcher.open(this.module, this.transport, spec));
     if (!known) this.dispose();
     this.searcher = searcher;
     await gap;
-    return searcher.retrieve(terms, call, cost);
+    const read = await searcher.retrieve(terms, call, cost);
+    return terms.length === 0 ? readNothing : read;
   }
 
   dispose(): void {

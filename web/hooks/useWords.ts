@@ -26,13 +26,7 @@ export function useWords(route: DatasetRoute, { search }: DatasetSummary, box: S
   const action = useMemo((): Action<Findings> | undefined => {
     const key = searchable && route.key === undefined ? route.params?.words : undefined;
     if (!key) return undefined;
-    return async (dataset, call) => {
-      // Too many words stop the lookup too.
-      (await import('../../protocol/search/words.ts')).queryTerms(key);
-      // Started together, so that neither is read before the last request has gone.
-      const [hits, result] = await Promise.all([dataset.search(key, call), dataset.get(key, call)]);
-      return { key, hits, result };
-    };
+    return async (dataset, call) => ({ key, ...(await dataset.searchAndGet(key, call)) });
   }, [route, searchable]);
   const run = useAction(route.dataset, action);
   return {
