@@ -26,6 +26,7 @@ set(SHARED_SOURCES
   kernels/portable_bytes.cpp
   doublepir/params.cpp lwe/lwe.cpp matrix/grid.cpp packed/noise.cpp packed/params.cpp
   packed/torus.cpp pantheon/params.cpp simple/params.cpp search/params.cpp
+  fastpir/noise.cpp fastpir/params.cpp
   rns/ring.cpp
   random/samplers.cpp random/stream.cpp
   ring/ntt_table.cpp ring/poly.cpp
@@ -35,7 +36,7 @@ set(SHARED_SOURCES
   whispir/noise.cpp whispir/params.cpp whispir/ring.cpp)
 set(CLIENT_SOURCES
   bgv/secret_key.cpp bgv/spectrum.cpp doublepir/client.cpp lwe/secret.cpp packed/client.cpp
-  packed/encryptor.cpp search/client.cpp
+  fastpir/client.cpp packed/encryptor.cpp search/client.cpp
   simple/client.cpp pantheon/client.cpp rlwe/secret_key.cpp scheme/client.cpp spiral/client.cpp
   whispir/client.cpp whispir/secret.cpp)
 
@@ -106,11 +107,13 @@ add_library(server STATIC
   doublepir/server.cpp lwe/hinted_matrix.cpp matrix/byte_matrix.cpp simple/server.cpp
   packed/compiler.cpp packed/masks.cpp packed/packer.cpp packed/server.cpp
   search/choose.cpp search/rows_table.cpp search/scores_table.cpp
+  fastpir/choose.cpp fastpir/columns.cpp fastpir/packing.cpp fastpir/server.cpp
   bgv/evaluator.cpp rns/conversion.cpp
   pantheon/equality.cpp pantheon/noise.cpp pantheon/partition.cpp pantheon/retrieval.cpp
   pantheon/server.cpp
   scheme/server.cpp
-  blocks/residue_table.cpp spiral/choose.cpp spiral/expand.cpp spiral/fold.cpp
+  blocks/residue_matrix.cpp blocks/residue_table.cpp
+  spiral/choose.cpp spiral/expand.cpp spiral/fold.cpp
   spiral/raw_table.cpp spiral/reply.cpp spiral/server.cpp
   whispir/choose.cpp whispir/cube.cpp whispir/expansion.cpp whispir/server.cpp)
 target_link_libraries(server shared Threads::Threads)

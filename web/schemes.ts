@@ -14,6 +14,7 @@ const SCHEMES = new Map([
   ],
   ['whispir', { label: 'WhisPIR', trait: 'Nothing to set up: small keys go with each query.' }],
   ['pantheon', { label: 'Pantheon', trait: 'The server matches a key it cannot read.' }],
+  ['fastpir', { label: 'FastPIR', trait: 'A long query, for a short reply and little work.' }],
   ['packed', { label: 'Packed', trait: 'Nothing to set up: each lookup stands alone.' }],
   ['simple', { label: 'SimplePIR', trait: 'A hint is downloaded once, and lookups are quick.' }],
   ['double', { label: 'DoublePIR', trait: 'A hint is downloaded once, for very short values.' }],

@@ -42,7 +42,7 @@ export const jsonOption = (): Option => new Option('--json', 'print results as J
 export const schemeOption = (): Option =>
   new Option(
     '--scheme <name>',
-    'auto, packed, spiral, spiral-pack, spiral-stream, spiral-stream-pack, whispir, pantheon, simple or double',
+    'auto, packed, spiral, spiral-pack, spiral-stream, spiral-stream-pack, whispir, pantheon, fastpir, simple or double',
   ).default('auto');
 
 export const objectiveOption = (): Option =>

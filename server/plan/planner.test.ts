@@ -51,6 +51,7 @@ describe('the planner', () => {
     ['spiral', 3001, 257],
     ['spiral-stream-pack', 30, 20_000],
     ['whispir', 301, 257],
+    ['fastpir', 301, 257],
     ...(THOROUGH ? [['pantheon', 100, 999]] : []),
     ['packed', 3001, 257],
     ['simple', 3001, 257],

@@ -1,6 +1,7 @@
 // Holding secrets, and computing on them with no branch, address or division that follows them.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <type_traits>
 
@@ -91,6 +92,16 @@ inline Bytes select_secret(ByteView records, size_t record_bytes, u64 wanted) {
     for (size_t byte = 0; byte < record_bytes; ++byte) record[byte] |= from[byte] & mask;
   }
   return record;
+}
+
+// Rotates `values` left by `steps` modulo `bound`, a power of two that is at most their number.
+inline void rotate_secret(std::span<u32> values, u64 steps, size_t bound) {
+  SecretArray<u32> moved(values.size());
+  for (size_t bit = 0; size_t{1} << bit < bound; ++bit) {
+    const auto mask = static_cast<u32>(mask_if_bit(steps >> bit));
+    std::rotate_copy(values.begin(), values.begin() + (1 << bit), values.end(), moved.begin());
+    for (size_t i = 0; i < values.size(); ++i) values[i] ^= (values[i] ^ moved[i]) & mask;
+  }
 }
 
 struct Division {

@@ -1,68 +1,23 @@
 #pragma once
 
-#include "base/pages.h"
 #include "base/thread_pool.h"
 #include "blocks/blocks.h"
-#include "kernels/dispatch.h"
+#include "blocks/residue_matrix.h"
 
 namespace blindfetch {
 
-// One tile of the two polynomials that a scan multiplies in at once.
-struct alignas(64) TilePair {
-  u32 first[kTileSlots];
-  u32 second[kTileSlots];
-};
-
-// A table's plaintexts in NTT form, at 28 bits a residue, in the order that the scan reads them:
-//
-//   [tile of 16 slots of one prime][band of up to 16 groups][sum][group of 8 entries][7][16]
-//
-// Block b is entry b % entries of column b / entries, and sum column * block_plaintexts + i takes
-// plaintext i of that column's blocks. A band's share of the query is 16 KiB, which stays in the
-// first-level cache while the table streams past.
-class ResidueTable {
+// A table's blocks, ready to scan. Block b is entry b % entries of column b / entries, and sum
+// column * block_plaintexts + i takes plaintext i of that column's blocks.
+class ResidueTable : public ResidueMatrix {
  public:
   ResidueTable(const Blocks& blocks, size_t entries, std::vector<NttPlan> plans);
-
-  size_t tiles() const { return plans_.size() * blocks_.degree / kTileSlots; }
-  // A query is [tile][entry], with zeros up to a whole group.
-  size_t query_size() const { return tiles() * groups_ * kGroupEntries; }
 
   // `rows` starts at the first row of `first_block`.
   void write(u64 first_block, ByteView rows, ThreadPool& pool);
 
-  // Sets one tile of one entry of a query, from two polynomials' words.
-  void place(std::span<TilePair> query, size_t tile, size_t entry, const u32* first,
-             const u32* second) const {
-    TilePair& to = query[tile * groups_ * kGroupEntries + entry];
-    std::memcpy(to.first, first + tile * kTileSlots, sizeof to.first);
-    std::memcpy(to.second, second + tile * kTileSlots, sizeof to.second);
-  }
-
-  // One tile of `count` sums from `first` on: over entries, the query times the plaintext. The
-  // result is valid until this thread's next call.
-  std::span<const TilePair> scan(size_t tile, std::span<const TilePair> query, size_t first,
-                                 size_t count) const;
-
-  std::span<u8> image() { return words_.bytes(); }
-
  private:
-  struct Band {
-    size_t first_group;
-    size_t groups;
-  };
-
-  Band band_of(size_t group) const;
-  u32* words(size_t tile, const Band& band, size_t sum) const;
-  void store(size_t sum, size_t first_entry, const u32* plaintexts, size_t count);
-
   Blocks blocks_;
-  std::vector<NttPlan> plans_;
   size_t entries_;
-  size_t groups_;
-  size_t sums_;
-  size_t band_groups_;
-  PageArray<u32> words_;
 };
 
 }  // namespace blindfetch

@@ -29,15 +29,6 @@ Run find_markers(const Slots& half) {
   return run;
 }
 
-void rotate_left(Slots& half, u64 steps) {
-  Slots moved(kHalf);
-  for (size_t bit = 0; size_t{1} << bit < kHalf; ++bit) {
-    const auto mask = static_cast<u32>(mask_if_bit(steps >> bit));
-    std::rotate_copy(half.begin(), half.begin() + (1 << bit), half.end(), moved.begin());
-    for (size_t i = 0; i < kHalf; ++i) half[i] ^= (half[i] ^ moved[i]) & mask;
-  }
-}
-
 class PantheonClient final : public Client {
  public:
   explicit PantheonClient(const Params& params) : p_(params) {}
@@ -92,7 +83,7 @@ class PantheonClient final : public Client {
       Slots half = decrypt(at);
       for (const u32 value : half) any |= value;
       if (segment == 0) run = find_markers(half);
-      rotate_left(half, run.start);
+      rotate_secret(half, run.start, kHalf);
       for (u64 c = segment == 0 ? 1 : 0; c < p_.columns_in(segment); ++c) {
         const size_t byte = 2 * (segment * p_.segment_columns + c - 1);
         for (size_t row = 0; row < p_.span; ++row) {

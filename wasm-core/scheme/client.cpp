@@ -2,6 +2,7 @@
 #include "scheme/client.h"
 
 #include "doublepir/client.h"
+#include "fastpir/client.h"
 #include "packed/client.h"
 #include "pantheon/client.h"
 #include "search/client.h"
@@ -18,6 +19,7 @@ Result<std::unique_ptr<Client>> open_client(std::string_view scheme, const Shape
   }
   if (scheme == "whispir") return whispir::open_client(shape, parameters);
   if (scheme == "pantheon") return pantheon::open_client(shape, parameters);
+  if (scheme == "fastpir") return fastpir::open_client(shape, parameters);
   if (scheme == "packed") return packed::open_client(shape, parameters);
   if (scheme == "simple") return simple::open_client(shape, parameters);
   if (scheme == "double") return doublepir::open_client(shape, parameters);

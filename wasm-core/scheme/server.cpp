@@ -2,6 +2,7 @@
 #include "scheme/server.h"
 
 #include "doublepir/server.h"
+#include "fastpir/server.h"
 #include "packed/server.h"
 #include "pantheon/server.h"
 #include "search/server.h"
@@ -29,6 +30,7 @@ std::span<const ServerScheme> server_schemes() {
                                          spiral::server_scheme<spiral::kStreamPack>(),
                                          whispir::server_scheme(),
                                          pantheon::server_scheme(),
+                                         fastpir::server_scheme(),
                                          packed::server_scheme(),
                                          simple::server_scheme(),
                                          doublepir::server_scheme()};

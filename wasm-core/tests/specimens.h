@@ -22,6 +22,7 @@ inline constexpr Specimen kSpecimens[] = {
     {"spiral-stream", {20, 4864, 1, Objective::kLatency}},
     {"spiral-stream-pack", {20, 12000, 1, Objective::kLatency}},
     {"whispir", {4, 5000}},
+    {"fastpir", {40, 700, 1, Objective::kTraffic}},
     {"packed", {50, 40}},
     {"simple", {50, 40}},
     {"double", {300, 1}},

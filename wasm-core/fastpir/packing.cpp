@@ -1,0 +1,22 @@
+#include "fastpir/packing.h"
+
+namespace blindfetch::fastpir {
+
+void pack_segments(const Params& p, std::span<const Ciphertext> keys, std::span<Ciphertext> sums,
+                   ThreadPool& pool) {
+  for (u32 level = 0; level < p.levels && size_t{1} << level < sums.size(); ++level) {
+    const size_t gap = size_t{1} << level;
+    const auto key = keys.subspan(size_t{level} * p.gadget.digits, p.gadget.digits);
+    pool.for_each(ceil_div(sums.size() - gap, 2 * gap), [&](size_t node) {
+      Ciphertext& left = sums[2 * gap * node];
+      const Ciphertext& right = sums[2 * gap * node + gap];
+      NttPoly rotated;
+      rotation(level).apply(rotated, right.body);
+      add(left.body, left.body, rotated);
+      rotation(level).apply(rotated, right.mask);
+      add_gadget_product(left, rotated, p.gadget, key);
+    });
+  }
+}
+
+}  // namespace blindfetch::fastpir
