@@ -1,4 +1,4 @@
-/** Spiral's variants and WhisPIR, from an import through HTTP and writes to the WASM client. */
+/** Spiral's variants, WhisPIR and FastPIR, from an import through HTTP and writes to a client. */
 import { expect, it } from 'vitest';
 import { Proxy } from './test/proxy.ts';
 import { numbered, Seeded } from './test/random.ts';
@@ -9,6 +9,7 @@ it.each([
   ['spiral-stream', undefined],
   ['spiral-stream-pack', undefined],
   ['whispir', undefined],
+  ['fastpir', undefined],
   ['spiral', 'memory'],
 ] as const)('%s (%s) serves, and follows writes that outgrow it', async (scheme, objective) => {
   const random = new Seeded(scheme);
