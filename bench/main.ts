@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { dns } from './dns.ts';
 import { family, rawTable } from './family.ts';
+import { fastpir } from './fastpir.ts';
 import { imports } from './imports.ts';
 import { interruptions } from './interruptions.ts';
 import { lists } from './lists.ts';
@@ -25,6 +26,7 @@ const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
   ['whispir', whispir],
   ['blocklist', whispirBlocklist],
   ['pantheon', pantheon],
+  ['fastpir', fastpir],
   ['scans', scans],
   ['scaling', scaling],
   ['planner', planner],

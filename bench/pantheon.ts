@@ -1,6 +1,6 @@
 /** Pantheon against its paper's algorithm on SEAL, and against ten times the keys. */
 import { messageOf } from '../protocol/errors.ts';
-import { ours, pantheonOnSeal, type Shape } from './programs.ts';
+import { onSeal, ours, type Shape } from './programs.ts';
 import { atLeast, atMost, figure, heading, line } from './report.ts';
 
 const SHAPE: Shape = { rows: 32_768, size: 256 };
@@ -27,7 +27,7 @@ export function pantheon(): void {
   figure('ten times the keys, time', larger.serverMs / best.serverMs, '×', atMost(11, '×'));
   figure('ten times the keys, memory', larger.memoryBytes / best.memoryBytes, '×', atMost(11, '×'));
   try {
-    const baselineMs = pantheonOnSeal(SHAPE);
+    const baselineMs = onSeal('pantheon', SHAPE.rows, SHAPE.size).serverMs;
     figure("the paper's algorithm on SEAL", baselineMs, ' ms');
     figure(`faster than that, ${best.isa}`, baselineMs / best.serverMs, '×', atLeast(10, '×'));
     figure(`faster than that, ${avx2.isa}`, baselineMs / avx2.serverMs, '×');

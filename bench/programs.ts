@@ -109,12 +109,19 @@ export function spiralRs({ rows, size }: Shape): PeerMeasurement {
   return peer;
 }
 
-/** The milliseconds that the Pantheon paper's algorithm takes on SEAL, which this installs. */
-export function pantheonOnSeal({ rows, size }: Shape): number {
+export interface SealMeasurement {
+  serverMs: number;
+  /** What Python's calls cost, where the baseline has subtracted that. */
+  overheadMs?: number;
+  correct: boolean;
+}
+
+/** A paper's algorithm on SEAL, which this installs. */
+export function onSeal(scheme: 'pantheon' | 'fastpir', ...words: number[]): SealMeasurement {
   const python = 'build/seal/bin/python';
   execFileSync('python3', ['-m', 'venv', 'build/seal']);
   execFileSync(python, ['-m', 'pip', 'install', '--quiet', '-r', 'bench/seal/requirements.txt']);
-  const peer = runJson(python, ['bench/seal/pantheon_baseline.py', rows, size]) as PeerMeasurement;
+  const peer = runJson(python, [`bench/seal/${scheme}_baseline.py`, ...words]) as SealMeasurement;
   if (!peer.correct) throw new Error('the baseline gave a wrong answer');
-  return peer.serverMs;
+  return peer;
 }

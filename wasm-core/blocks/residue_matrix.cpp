@@ -74,12 +74,15 @@ void ResidueMatrix::store(size_t sum, size_t first_entry, size_t count,
 std::span<const TilePair> ResidueMatrix::scan(size_t tile, std::span<const TilePair> query,
                                               size_t first, size_t count) const {
   thread_local std::vector<TilePair> totals;
-  totals.assign(count, {});
+  totals.resize(count);
+  std::memset(totals.data(), 0, count * sizeof(TilePair));
+  // A small table's tile takes no longer than a few divisions would.
+  const Prime& prime = plans_[tile * kTileSlots >> std::countr_zero(degree_)].prime;
   for (size_t group = 0; group < groups_; group += band_groups_) {
-    const Band band = band_of(group);
+    const Band band{group, std::min(band_groups_, groups_ - group)};
     kernels().scan(reinterpret_cast<u32*>(totals.data()), words(tile, band, first),
                    reinterpret_cast<const u32*>(&query[(tile * groups_ + group) * kGroupEntries]),
-                   band.groups, count, plans_[tile * kTileSlots / degree_].prime);
+                   band.groups, count, prime);
   }
   return totals;
 }

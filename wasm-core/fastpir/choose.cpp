@@ -42,8 +42,8 @@ bool fit_reply(Spec& spec, const Geometry& geometry) {
 
 double nominal_ms(const Spec& spec, const Geometry& g) {
   constexpr double kBytesPerMs = 27e6;  // The table and the selection, from memory.
-  constexpr double kSumMs = 0.002;
-  constexpr double kTransformMs = 0.003;  // With its share of a rotation's other work.
+  constexpr double kSumMs = 0.004;
+  constexpr double kTransformMs = 0.005;  // With its share of a rotation's other work.
   constexpr double kSegmentMs = 0.012;
   const auto count = [](u64 n) { return static_cast<double>(n); };
   return reading_ms(g) + count(table_bytes(g) + sizes(spec, g).selection_bytes) / kBytesPerMs +
@@ -58,6 +58,11 @@ Result<Spec> choose_spec(const Shape& shape) {
   }
   const Prices prices = prices_for(shape.objective, kOwnPrices);
   const bool reused = shape.objective == Objective::kOwn || shape.objective == Objective::kRate;
+  const auto price = [&](const Spec& spec, const Geometry& geometry) {
+    Costs costs = sizes(spec, geometry);
+    costs.work = nominal_ms(spec, geometry) - (reused ? reading_ms(geometry) : 0);
+    return prices.of(costs);
+  };
   std::optional<Spec> best;
   double least = INFINITY;
   for (u32 digits = 1; digits <= kMostDigits; ++digits) {
@@ -66,11 +71,11 @@ Result<Spec> choose_spec(const Shape& shape) {
     for (spec.slot_bits = kMinSlotBits; spec.slot_bits <= kMaxSlotBits; ++spec.slot_bits) {
       for (spec.entry_rows = 1; spec.entry_rows <= kHalfSlots; spec.entry_rows *= 2) {
         const Geometry geometry(shape, spec);
-        if (geometry.entries > kMaxEntries || !fit_reply(spec, geometry)) continue;
-        Costs costs = sizes(spec, geometry);
-        costs.work = nominal_ms(spec, geometry) - (reused ? reading_ms(geometry) : 0);
-        if (prices.of(costs) >= least) continue;
-        least = prices.of(costs);
+        // No reply is shorter than this one, and pricing it is quicker than finding the true one.
+        spec.reply = {spec.slot_bits + 9, spec.slot_bits + 1};
+        if (geometry.entries > kMaxEntries || price(spec, geometry) >= least) continue;
+        if (!fit_reply(spec, geometry) || price(spec, geometry) >= least) continue;
+        least = price(spec, geometry);
         best = spec;
       }
     }

@@ -55,14 +55,23 @@ Status read_seeded(std::span<Ciphertext> out, ByteView message, const char* what
   return Done{};
 }
 
+// Modulo 1, x / q is the sum of each residue times a fraction, which is kept to 96 binary places.
 u8* switch_modulus(u8* out, const NttPoly& poly, u32 bits) {
   using Wide = unsigned __int128;
-  constexpr auto kReciprocal = static_cast<u64>((Wide{1} << 118) / kModulus);
+  constexpr auto fraction = [](u32 q, u32 other) {
+    return (Wide{inverse_mod(other, q)} << 96) / q;
+  };
+  constexpr Wide kFirst = fraction(kPrimes[0].q, kPrimes[1].q);
+  constexpr Wide kSecond = fraction(kPrimes[1].q, kPrimes[0].q);
   CoeffPoly coefficients;
   to_coeff(coefficients, poly);
+  const u64 half = u64{1} << (63 - bits);
   return pack_bits(out, kDegree, bits, [&](size_t i) {
-    const auto fraction = static_cast<u64>(Wide{coefficient(coefficients, i)} * kReciprocal >> 54);
-    return (fraction + (u64{1} << (63 - bits))) >> (64 - bits);
+    const u64 r0 = coefficients.mod(0)[i];
+    const u64 r1 = coefficients.mod(1)[i];
+    const u64 high = r0 * static_cast<u64>(kFirst >> 32) + r1 * static_cast<u64>(kSecond >> 32);
+    const u64 low = r0 * static_cast<u32>(kFirst) + r1 * static_cast<u32>(kSecond);
+    return (high + (low >> 32) + half) >> (64 - bits);
   });
 }
 
