@@ -4,7 +4,16 @@ import type { Measurement } from '../server/cli/measure.ts';
 const PLOT = { left: 70, right: 700, top: 60, bottom: 380 };
 const TRAFFIC_TICKS = ['10 KB', '100 KB', '1 MB', '10 MB', '100 MB', '1 GB'];
 const TIME_TICKS = ['1 ms', '10 ms', '100 ms', '1 s', '10 s'];
-const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#b0548f', '#7a6a00', '#444', '#6a3d9a'];
+const COLOURS = [
+  '#0072b2',
+  '#d55e00',
+  '#009e73',
+  '#b0548f',
+  '#7a6a00',
+  '#444',
+  '#6a3d9a',
+  '#a50f15',
+];
 
 const x = (bytes: number): number =>
   Math.round(

@@ -5,7 +5,16 @@ import { ours, planned, type Shape } from './programs.ts';
 import { atMost, figure, heading, line } from './report.ts';
 
 const SHAPE: Shape = { rows: 2 ** 20, size: 256 };
-const SCHEMES = ['spiral', 'pantheon', 'packed', 'simple', 'double', 'spiral-stream', 'whispir'];
+const SCHEMES = [
+  'spiral',
+  'pantheon',
+  'packed',
+  'simple',
+  'double',
+  'spiral-stream',
+  'whispir',
+  'fastpir',
+];
 const PICTURE = 'docs/time-and-traffic.svg';
 const SIZES = ['keyBytes', 'hintBytes', 'queryBytes', 'responseBytes'] as const;
 

@@ -1,8 +1,8 @@
-/** Spiral's variants and WhisPIR, in the browser. */
+/** Spiral's variants, WhisPIR and FastPIR, in the browser. */
 import { createHash } from 'node:crypto';
 import { expect, expectSameTraffic, testWith } from './support/test.ts';
 
-const SCHEMES = ['spiral-pack', 'spiral-stream', 'spiral-stream-pack', 'whispir'];
+const SCHEMES = ['spiral-pack', 'spiral-stream', 'spiral-stream-pack', 'whispir', 'fastpir'];
 /** Enough to fill several plaintexts, so that a reply is packed. */
 const FILLER = createHash('shake256', { outputLength: 9000 }).update('filler').digest('base64');
 

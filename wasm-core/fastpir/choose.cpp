@@ -1,5 +1,6 @@
 #include "fastpir/choose.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "fastpir/noise.h"
@@ -11,6 +12,8 @@ namespace {
 
 // One query serves the hundreds of answers of a call, so the server's time counts for most.
 constexpr Prices kOwnPrices{Prices::kOnce / 8, Prices::kLink / 64, Prices::kOnce / 8};
+// Past this, a query's bytes cost more, since a dataset's lookups send one each.
+constexpr u64 kCheapQueryBytes = 512 << 10;
 constexpr u32 kMostDigits = 5;
 constexpr double kReadMs = 0.01;  // One ciphertext of a query.
 
@@ -61,7 +64,8 @@ Result<Spec> choose_spec(const Shape& shape) {
   const auto price = [&](const Spec& spec, const Geometry& geometry) {
     Costs costs = sizes(spec, geometry);
     costs.work = nominal_ms(spec, geometry) - (reused ? reading_ms(geometry) : 0);
-    return prices.of(costs);
+    const u64 dear = costs.query_bytes - std::min(costs.query_bytes, kCheapQueryBytes);
+    return prices.of(costs) + Prices::kOnce * static_cast<double>(dear);
   };
   std::optional<Spec> best;
   double least = INFINITY;
