@@ -133,6 +133,8 @@ TEST(Fastpir, TheSearchServesEveryShapeUpToItsLimit) {
   EXPECT_EQ(code_of(choose_spec({(1 << 22) + 1, 1})), "PARAMETERS_REFUSED");
 }
 
+constexpr auto kWholeModulus = static_cast<double>(kModulus);
+
 // An answer's steps, up to the reply's rounding, which would hide their noise.
 struct Probe {
   Probe(const Shape& shape, const Spec& spec, const Bytes& rows)
@@ -160,7 +162,7 @@ struct Probe {
     secret().phase(phase, ciphertext);
     for (size_t i = 0; i < count; ++i) {
       const auto rest = static_cast<double>(__int128{coefficient(phase, i)} * p.t() % kModulus);
-      moments.add(std::remainder(rest / kModulus, 1) / p.t());
+      moments.add(std::remainder(rest / kWholeModulus, 1) / p.t());
     }
   }
 
@@ -182,7 +184,7 @@ TEST(FastpirNoise, EveryCiphertextOfAQueryHasItsOwnMaskAndTheFullError) {
   for (const Ciphertext& ciphertext : query) {
     Moments errors;
     probe.add_noise(errors, ciphertext);
-    EXPECT_NEAR(errors.variance() * kModulus * kModulus / kGaussianVariance, 1, 0.12);
+    EXPECT_NEAR(errors.variance() * kWholeModulus * kWholeModulus / kGaussianVariance, 1, 0.12);
   }
 }
 
