@@ -15,5 +15,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: false,
   },
-  server: { proxy: { '/api': `http://127.0.0.1:${process.env.PORT ?? '8080'}` } },
+  server: {
+    proxy: { '/api': { target: `http://127.0.0.1:${process.env.PORT ?? '8080'}`, ws: true } },
+  },
 });

@@ -2,27 +2,13 @@
 import { expose } from 'comlink';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
 import type { ChunkSink } from './files/types.ts';
-import { exchange } from './request.ts';
+import { loadModule } from './load-browser.ts';
 import type { GetOptions } from './types.ts';
 import type { Notice, Outcome, WorkerApi } from './worker-calls.ts';
 import { WorkerConnection } from './worker-connection.ts';
 
 let connection: WorkerConnection | undefined;
 const running = new Map<number, AbortController>();
-
-async function loadModule(): Promise<WebAssembly.Module> {
-  const url = new URL('./core.wasm', import.meta.url);
-  const bytes = await exchange(url, fetch(url), { limit: Infinity });
-  try {
-    return await WebAssembly.compile(bytes ?? new Uint8Array());
-  } catch (error) {
-    throw new BlindfetchError(
-      'UNSUPPORTED',
-      'This browser cannot run the cryptography, which needs WebAssembly with SIMD. Update it, ' +
-        `or check that the page's security policy allows WebAssembly. (${messageOf(error)})`,
-    );
-  }
-}
 
 async function outcomeOf<T>(work: () => Promise<T>): Promise<Outcome<T>> {
   try {

@@ -71,7 +71,11 @@ export const manifestSchema = z.object({
 });
 
 const summarySchema = z.object(summaryFields);
-export const listSchema = z.object({ datasets: z.array(summarySchema) });
+export const listSchema = z.object({
+  datasets: z.array(summarySchema),
+  /** Where the server carries calls. */
+  calls: z.optional(z.boolean()),
+});
 
 export type Source = z.infer<typeof sourceSchema>;
 export type DatasetSummary = z.infer<typeof summarySchema>;

@@ -4,6 +4,7 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import express, { type Express } from 'express';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import type { Calls, CallSetup } from './calls/index.ts';
 import type { Catalog } from './catalog.ts';
 import type { Engine } from './engine/engine.ts';
 import type { KeyCache } from './engine/key-cache.ts';
@@ -23,6 +24,8 @@ export interface ServeOptions extends ServiceOptions {
   proxies?: number;
   /** How long running requests have to finish, once the server closes. */
   graceMs?: number;
+  /** Switches the mailbox service on. */
+  calls?: CallSetup;
   log: Log;
 }
 
@@ -31,17 +34,18 @@ export interface RunningServer {
   engine: Engine;
   catalog: Catalog;
   keyCache: KeyCache;
+  calls?: Calls;
   /** Reads the TLS files again. Where they are bad, it logs that and keeps the old ones. */
   reloadTls?: () => void;
   /** Lets running requests finish, then frees the tables. */
   close(): Promise<void>;
 }
 
-function createApp(service: Service, options: ServeOptions): Express {
+function createApp(service: Service, options: ServeOptions, calls?: Calls): Express {
   return express()
     .set('etag', false)
     .set('trust proxy', options.proxies ?? 0)
-    .use(siteRouter(service, { web: true, ...options }), notFound, sendProblem(options.log));
+    .use(siteRouter(service, { web: true, ...options }, calls), notFound, sendProblem(options.log));
 }
 
 async function listen(server: Server, { port, host }: ServeOptions): Promise<number> {
@@ -85,14 +89,26 @@ function drainerOf(server: Server, graceMs: number): () => Promise<void> {
 export async function serve(options: ServeOptions): Promise<RunningServer> {
   const { host, tls, log, graceMs = HTTP_LIMITS.graceMs } = options;
   const service = new Service(options, log);
-  const app = createApp(service, options);
+  const calls =
+    options.calls &&
+    (await import('./calls/index.ts')).openCalls(
+      options.calls,
+      service.engine.threads,
+      options,
+      log,
+    );
+  const app = createApp(service, options, calls);
   const secure = tls && createTlsServer(tls, app, log);
   const server = secure?.server ?? createServer(app);
   const drain = drainerOf(server, graceMs);
   const port = await listen(server, options);
+  calls?.start(server);
 
   let closing: Promise<void> | undefined;
-  const close = (): Promise<void> => (closing ??= service.stop(drain));
+  const close = (): Promise<void> =>
+    (closing ??= service.stop(async () => {
+      await Promise.all([calls?.close(), drain()]);
+    }));
   try {
     await service.start();
   } catch (error) {
@@ -101,5 +117,5 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
   }
   const url = `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${port}`;
   const { engine, catalog, keyCache } = service;
-  return { url, engine, catalog, keyCache, reloadTls: secure?.reload, close };
+  return { url, engine, catalog, keyCache, calls, reloadTls: secure?.reload, close };
 }

@@ -9,7 +9,11 @@ export interface DatasetRoute {
 }
 
 export type Route =
-  { page: 'home' } | { page: 'operator' } | { page: 'playground'; dataset?: string } | DatasetRoute;
+  | { page: 'home' }
+  | { page: 'operator' }
+  | { page: 'playground'; dataset?: string }
+  | { page: 'calls'; query?: string }
+  | DatasetRoute;
 
 const PLAYGROUND_FRAGMENT = /^#\/playground(?:\/([^/?]*))?$/;
 const DATASET_FRAGMENT = /^#\/d\/([^/?]+)\/?(?:\?(.*))?$/s;
@@ -20,6 +24,8 @@ export function fragmentOf(route: Route): string {
       return '#/';
     case 'operator':
       return '#/operator';
+    case 'calls':
+      return `#/calls${route.query ? `?${route.query}` : ''}`;
     case 'playground':
       return `#/playground${route.dataset ? `/${encodeURIComponent(route.dataset)}` : ''}`;
     case 'dataset': {
@@ -41,6 +47,8 @@ function unescaped(segment: string): string {
 /** A fragment that names no page leads home. */
 export function parseRoute(fragment: string): Route {
   if (/^#\/operator\/?$/.test(fragment)) return { page: 'operator' };
+  const [calls, contact] = /^#\/calls\/?(?:\?(.*))?$/s.exec(fragment) ?? [];
+  if (calls) return { page: 'calls', query: contact };
   const [playground, data] = PLAYGROUND_FRAGMENT.exec(fragment) ?? [];
   if (playground) return { page: 'playground', ...(data && { dataset: unescaped(data) }) };
   const [, dataset, query] = DATASET_FRAGMENT.exec(fragment) ?? [];

@@ -1,15 +1,8 @@
 /** The app's one way to its server. */
-import {
-  type Access,
-  Admin,
-  type BrowserDataset,
-  connect,
-  type DatasetSummary,
-  forgetKeys,
-  listDatasets,
-} from '../client/browser.ts';
+import { type Access, Admin, type BrowserDataset, connect, forgetKeys } from '../client/browser.ts';
 import { datasetsUrl, requestJson } from '../client/http.ts';
 import { authorisation } from '../client/request.ts';
+import { listSchema, parse } from '../protocol/manifest.ts';
 import { type TitleList, titleListSchema } from '../protocol/titles.ts';
 import { hasAgreed, recordChoice, watchOtherTabs } from './consent.ts';
 
@@ -18,10 +11,10 @@ import { hasAgreed, recordChoice, watchOtherTabs } from './consent.ts';
  * found under a sub-path too. A link can never choose it.
  */
 const NAMED = document.querySelector<HTMLMetaElement>('meta[name="blindfetch-server"]')?.content;
-const SERVER = new URL(NAMED ?? '.', location.href);
+export const SERVER = new URL(NAMED ?? '.', location.href);
 
 /** A busy server is waited for only briefly, and then the visitor is told. */
-const access: Access = { patienceMs: 4000 };
+export const access: Access = { patienceMs: 4000 };
 
 const connections = new Map<string, Promise<BrowserDataset>>();
 
@@ -32,8 +25,10 @@ export function readWith(token: string): void {
 
 export const hasReadToken = (): boolean => access.token !== undefined;
 
-export function fetchDatasets(signal: AbortSignal): Promise<DatasetSummary[]> {
-  return listDatasets(SERVER, { ...access, signal });
+/** The datasets, and whether the server carries calls. */
+export async function fetchCatalog(signal: AbortSignal) {
+  const request = { headers: authorisation(access.token), patienceMs: access.patienceMs, signal };
+  return parse(listSchema, await requestJson(datasetsUrl(SERVER), request), 'list of datasets');
 }
 
 export async function fetchTitles(dataset: string): Promise<TitleList> {

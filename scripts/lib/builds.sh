@@ -6,7 +6,7 @@
   BUILD_TOOLS=(cmake ninja-build emscripten)
   LINT_TOOLS=(libgtest-dev clang libclang-rt-dev valgrind clang-format clang-tidy shellcheck)
   TEST_TOOLS=(curl ca-certificates libgtest-dev clang libclang-rt-dev valgrind openssl qemu-user
-    bind9-dnsutils knot-dnsutils)
+    bind9-dnsutils knot-dnsutils flite)
 }
 
 # is_configured DIR -DNAME=VALUE...: whether DIR builds this checkout with those settings.

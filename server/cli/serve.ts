@@ -5,6 +5,7 @@ import { HTTP_LIMITS } from '../http/limits.ts';
 import type { TlsFiles } from '../http/tls.ts';
 import type { Log } from '../log.ts';
 import type { RunningServer } from '../serve.ts';
+import { type CallFlags, callOptions, callsOf } from './call-options.ts';
 import {
   adminToken,
   dataOption,
@@ -15,7 +16,7 @@ import {
 } from './options.ts';
 import { note, print } from './output.ts';
 
-interface Flags {
+interface Flags extends CallFlags {
   data: string;
   port: number;
   host: string;
@@ -66,6 +67,7 @@ async function run(flags: Flags): Promise<void> {
     keyCacheBytes: flags.keyCache * 2 ** 20,
     graceMs: flags.grace * 1000,
     tls: tlsOf(flags),
+    calls: callsOf(flags),
     log,
   });
   const { url, catalog } = server;
@@ -120,3 +122,5 @@ export const serveCommand = new Command('serve')
   .addOption(dataOption())
   .addOption(jsonOption())
   .action(run);
+
+for (const option of callOptions()) serveCommand.addOption(option);

@@ -15,7 +15,7 @@ import { writesRouter } from './writes.ts';
 
 export const API_PATH = '/api/v1';
 
-export function apiRouter(catalog: Catalog, authorise: RequestHandler): Router {
+export function apiRouter(catalog: Catalog, authorise: RequestHandler, calls: boolean): Router {
   const router = Router();
   const bodies = new Bodies();
 
@@ -35,7 +35,8 @@ export function apiRouter(catalog: Catalog, authorise: RequestHandler): Router {
   router
     .route('/datasets')
     .get((_request, response) => {
-      response.json({ datasets: catalog.list().map((dataset) => summarise(dataset.manifest)) });
+      const datasets = catalog.list().map((dataset) => summarise(dataset.manifest));
+      response.json({ datasets, ...(calls && { calls }) });
     })
     .all(allowOnly('GET'));
 

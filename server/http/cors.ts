@@ -8,7 +8,7 @@ import { EPOCH_HEADER } from '../../protocol/hints.ts';
 const PREFLIGHT_SECONDS = 7200;
 
 /** As a browser spells it in `Origin`. */
-function originOf(text: string): string {
+export function originOf(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url && /^https?:$/.test(url.protocol) && !url.host.includes('*')) {
     if (url.href === `${url.origin}/`) return url.origin;

@@ -21,8 +21,14 @@ interface Outcome {
   code?: string;
 }
 
+/** A service that keeps metrics of its own. */
+export interface Measured {
+  metrics(): Promise<string>;
+}
+
 export class Metrics {
   readonly contentType = Registry.PROMETHEUS_CONTENT_TYPE;
+  private readonly calls: Measured | undefined;
   private readonly registry = Registry.merge([processMetrics()]);
 
   private readonly requests = new Counter({
@@ -36,7 +42,8 @@ export class Metrics {
     buckets: SECONDS,
   });
 
-  constructor({ engine, keyCache, catalog }: Service) {
+  constructor({ engine, keyCache, catalog }: Service, calls?: Measured) {
+    this.calls = calls;
     this.gauge('queue_length', 'Requests waiting for an answer.', () => engine.waiting);
     this.gauge('queue_limit', 'Requests that may wait.', () => engine.maxWaiting);
     this.gauge('key_cache_bytes', "Memory that clients' keys take.", () => keyCache.bytes);
@@ -81,8 +88,8 @@ export class Metrics {
     if (status < 400) this.durations.observe({ route, dataset }, seconds);
   }
 
-  text(): Promise<string> {
-    return this.registry.metrics();
+  async text(): Promise<string> {
+    return (await this.registry.metrics()) + ((await this.calls?.metrics()) ?? '');
   }
 
   private named(name: string, help: string): { name: string; help: string; registers: Registry[] } {

@@ -9,7 +9,7 @@ import type { Service } from '../service.ts';
 import { admit, limitRate } from './admission.ts';
 import { API_PATH, apiRouter } from './api.ts';
 import { allowOrigins } from './cors.ts';
-import { Metrics } from './metrics.ts';
+import { type Measured, Metrics } from './metrics.ts';
 import { observe } from './observe.ts';
 import { notFound, sendProblem } from './problems.ts';
 import { STATUS_PATHS, statusRouter } from './status.ts';
@@ -31,9 +31,9 @@ function webFolder(): string {
   return join(dirname(createRequire(import.meta.url).resolve('#package')), 'dist', 'web');
 }
 
-export function siteRouter(service: Service, options: ServiceOptions): Router {
+export function siteRouter(service: Service, options: ServiceOptions, calls?: Measured): Router {
   const guards = guardsFor(options);
-  const metrics = new Metrics(service);
+  const metrics = new Metrics(service, calls);
   const router = Router();
 
   // Without the web app, the other routes of an app that mounts this are left alone.
@@ -64,7 +64,7 @@ export function siteRouter(service: Service, options: ServiceOptions): Router {
     ...limitRate(options.rateLimit),
     guards.read,
     admit(service),
-    apiRouter(service.catalog, guards.write),
+    apiRouter(service.catalog, guards.write, calls !== undefined),
     notFound,
   );
   if (options.web) router.use(express.static(webFolder()));

@@ -6,16 +6,24 @@ import type { ServiceOptions } from '../options.ts';
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-/** Lets through only the bearer of one of `tokens`. */
-function requireOneOf(tokens: string[], refusal: string): RequestHandler {
+/** Returns a test for being one of `tokens`. */
+export function oneOf(tokens: string[]): (token: string) => boolean {
   if (tokens.length === 0 || !tokens.every(isToken)) {
     throw new BlindfetchError('INVALID_ARGUMENT', 'A token must be one line of printable ASCII.');
   }
   // Digests have one length, so the comparison's time shows neither a token nor its length.
   const expected = tokens.map(digest);
+  return (token) => {
+    const offered = digest(token);
+    return expected.filter((each) => timingSafeEqual(offered, each)).length > 0;
+  };
+}
+
+/** Lets through only the bearer of one of `tokens`. */
+function requireOneOf(tokens: string[], refusal: string): RequestHandler {
+  const isKnown = oneOf(tokens);
   return (request, response, next) => {
-    const offered = digest(/^Bearer +(.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? '');
-    if (expected.filter((token) => timingSafeEqual(offered, token)).length === 0) {
+    if (!isKnown(/^Bearer +(.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? '')) {
       response.set('WWW-Authenticate', 'Bearer');
       throw new BlindfetchError('UNAUTHORIZED', refusal);
     }

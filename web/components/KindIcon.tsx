@@ -7,6 +7,7 @@ const PATHS = new Map([
   ['blocklist', 'M12 3l8 3v6c0 4-3 7.5-8 9-5-1.5-8-5-8-9V6zM9 12l2 2 4-4'],
   ['certificates', 'M6 9a6 6 0 1 0 12 0A6 6 0 1 0 6 9M9 14.5L8 21l4-2 4 2-1-6.5'],
   ['files', 'M6 3h8l5 5v13H6zM14 3v5h5M11 12l4 2.5-4 2.5z'],
+  ['calls', 'M5 4h4l2 5-2.5 1.5q1.5 3.5 5 5L15 13l5 2v4l-1 1C11 20 4 13 4 5z'],
 ]);
 
 export function KindIcon({ kind }: { kind: string }) {

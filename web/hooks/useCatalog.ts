@@ -1,11 +1,11 @@
 import { useEffect, useState } from 'react';
 import type { DatasetSummary } from '../../client/browser.ts';
-import { fetchDatasets } from '../server.ts';
+import { fetchCatalog } from '../server.ts';
 
 type Step =
   | { state: 'loading' }
   | { state: 'cancelled' }
-  | { state: 'ready'; datasets: DatasetSummary[] }
+  | { state: 'ready'; datasets: DatasetSummary[]; calls?: boolean }
   | { state: 'failed'; error: unknown };
 
 export type Catalog = Step & { cancel: () => void; retry: () => void };
@@ -18,9 +18,9 @@ export function useCatalog(): Catalog {
   useEffect(() => {
     if (!loading) return;
     const controller = new AbortController();
-    fetchDatasets(controller.signal).then(
-      (datasets) => {
-        setStep({ state: 'ready', datasets });
+    fetchCatalog(controller.signal).then(
+      (list) => {
+        setStep({ state: 'ready', ...list });
       },
       (error: unknown) => {
         if (!controller.signal.aborted) setStep({ state: 'failed', error });

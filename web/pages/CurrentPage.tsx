@@ -12,6 +12,7 @@ import { MissingPage } from './MissingPage.tsx';
 import { OperatorPage } from './OperatorPage.tsx';
 import { TokenPage } from './TokenPage.tsx';
 
+const loadCalls = () => import('../calls/CallsPage.tsx');
 const loadPlayground = () => import('../playground/PlaygroundPage.tsx');
 
 export function CurrentPage({ route, catalog }: { route: Route; catalog: Catalog }) {
@@ -23,9 +24,11 @@ export function CurrentPage({ route, catalog }: { route: Route; catalog: Catalog
   }
   switch (route.page) {
     case 'home':
-      return <HomePage datasets={catalog.datasets} />;
+      return <HomePage datasets={catalog.datasets} calls={catalog.calls} />;
     case 'operator':
       return <OperatorPage datasets={catalog.datasets} />;
+    case 'calls':
+      return <Loaded load={loadCalls} props={{ offered: catalog.calls, query: route.query }} />;
     case 'playground': {
       const props = { datasets: catalog.datasets, chosen: route.dataset };
       return <Loaded load={loadPlayground} props={props} />;

@@ -1,12 +1,13 @@
 import type { DatasetSummary } from '../../client/browser.ts';
 import { DatasetCard } from '../components/DatasetCard.tsx';
 import { FirstLookup } from '../components/FirstLookup.tsx';
+import { KindIcon } from '../components/KindIcon.tsx';
 import { NoDatasets } from '../components/NoDatasets.tsx';
 import { PageHeading } from '../components/PageHeading.tsx';
 import { ServerSaw } from '../components/ServerSaw.tsx';
 import { inDisplayOrder } from '../kinds/index.ts';
 
-export function HomePage({ datasets }: { datasets: DatasetSummary[] }) {
+export function HomePage({ datasets, calls }: { datasets: DatasetSummary[]; calls?: boolean }) {
   const pages = inDisplayOrder(datasets).map(([base]) => base);
   const featured = pages.find(({ examples }) => examples.length > 0) ?? pages[0];
   return (
@@ -24,13 +25,22 @@ export function HomePage({ datasets }: { datasets: DatasetSummary[] }) {
         </div>
         {featured && <ServerSaw dataset={featured.name} />}
       </div>
-      {featured && (
+      {(featured ?? calls) && (
         <>
           <h2 className="shelf">On this server</h2>
           <ul className="cards" aria-label="Datasets">
             {pages.map((dataset) => (
               <DatasetCard key={dataset.name} dataset={dataset} />
             ))}
+            {calls && (
+              <li className="card">
+                <KindIcon kind="calls" />
+                <h3>
+                  <a href="#/calls">Calls</a>
+                </h3>
+                <p>Talk and write, while the server cannot tell to whom.</p>
+              </li>
+            )}
           </ul>
         </>
       )}

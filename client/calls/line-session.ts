@@ -1,0 +1,98 @@
+/**
+ * One connection's traffic. It holds no key of any call, and cannot tell a real packet from cover.
+ * Each tick is met at once with whatever is staged, or else with random bytes, so the phone can
+ * neither hurry nor delay a message.
+ */
+import type { Bytes } from '../../protocol/bytes.ts';
+import {
+  decodeFrame,
+  encodeFrame,
+  malformed,
+  NOTE_BYTES,
+  sliceBytes,
+} from '../../protocol/calls/messages.ts';
+import {
+  placeOf,
+  type Settings,
+  type Timetable,
+  timetableOf,
+} from '../../protocol/calls/settings.ts';
+import type { LineEvent, Staged, Traffic } from './line-types.ts';
+import type { Reader } from './reader.ts';
+
+/** What outlasts a connection. */
+export interface Desk {
+  staged: Staged | undefined;
+  target: number | undefined;
+  traffic: Traffic;
+  emit: (event: LineEvent) => void;
+}
+
+interface Parts {
+  settings: Settings;
+  mailbox: number;
+  reader: Reader;
+  desk: Desk;
+  send: (frame: Bytes) => void;
+}
+
+const cover = (length: number): Bytes => crypto.getRandomValues(new Uint8Array(length));
+
+export class LineSession {
+  private readonly parts: Parts;
+  private readonly timetable: Timetable;
+  private upload = { round: -1, bytes: new Uint8Array(), slicesSent: 0 };
+
+  constructor(parts: Parts, nextTick: number) {
+    this.parts = parts;
+    this.timetable = timetableOf(parts.settings);
+    this.ask(placeOf(nextTick, parts.settings)[0], Infinity);
+  }
+
+  receive(frame: Uint8Array): void {
+    const { type, at, body } = decodeFrame(frame);
+    const { settings, reader, desk } = this.parts;
+    const [round] = placeOf(at, settings);
+    if (type === 'tick') this.tick(at);
+    else if (type === 'answer') {
+      desk.emit({ type: 'row', row: reader.read(round, body) ?? new Uint8Array() });
+    } else if (type === 'invitations' || type === 'replies') {
+      desk.emit({ type, round, board: body.subarray(0, settings.mailboxes * NOTE_BYTES) });
+    } else throw malformed(`only a client sends the type "${type}"`);
+  }
+
+  private tick(tick: number): void {
+    const { settings, desk, send } = this.parts;
+    const { invite, reply, query } = this.timetable;
+    const [round, subround] = placeOf(tick, settings);
+    // Nothing goes twice, since cover never repeats.
+    const staged = desk.staged?.packet.length === settings.packetBytes ? desk.staged : undefined;
+    desk.staged = undefined;
+    const [packet, note] = [cover(settings.packetBytes), cover(NOTE_BYTES)];
+    send(encodeFrame('packet', tick, staged?.packet ?? packet));
+    if (subround === invite) send(encodeFrame('invitation', tick, staged?.invitation ?? note));
+    if (subround === reply) send(encodeFrame('reply', tick, staged?.reply ?? note));
+    desk.emit({ type: 'tick', tick, staged: staged?.id, traffic: { ...desk.traffic } });
+    // The first of these sends nothing, unless ticks were missed.
+    this.ask(round, Infinity);
+    if (subround >= query) this.ask(round + 1, subround - query + 1);
+  }
+
+  /** Brings the upload for `round` to this many slices. */
+  private ask(round: number, slicesDue: number): void {
+    const { settings, mailbox, reader, desk, send } = this.parts;
+    if (round < this.upload.round) return;
+    if (round > this.upload.round) {
+      // A contact names the target, and none may make the query fail.
+      const bytes = reader.ask(round, (desk.target ?? mailbox) % settings.mailboxes);
+      this.upload = { round, bytes, slicesSent: 0 };
+    }
+    const { upload, timetable } = this;
+    const size = sliceBytes(upload.bytes.length, timetable.slices);
+    for (; upload.slicesSent < Math.min(slicesDue, timetable.slices); upload.slicesSent++) {
+      const from = upload.slicesSent * size;
+      const slice = upload.bytes.subarray(from, from + size);
+      if (slice.length > 0) send(encodeFrame('query', round, slice));
+    }
+  }
+}

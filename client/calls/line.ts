@@ -1,0 +1,146 @@
+/** Keeps a connection to the mailbox service. It reconnects for the network's reasons alone. */
+import {
+  CALLS_VERSION,
+  type Claim,
+  decodeText,
+  greetingSchema,
+  type Hello,
+  LEAVING,
+} from '../../protocol/calls/messages.ts';
+import { BlindfetchError, type ErrorCode, isErrorCode, messageOf } from '../../protocol/errors.ts';
+import { type Desk, LineSession } from './line-session.ts';
+import type { LineEvent, Staged } from './line-types.ts';
+import { Reader } from './reader.ts';
+
+/** Waits before each new attempt. The last one repeats. */
+const RETRY_MS = [250, 1000, 2000, 5000, 10_000];
+/** A server ticks every two seconds at the least. */
+const SILENCE_MS = 15_000;
+/** The close code of a client that means to come back. */
+const RESUMING = 4000;
+const FINAL: ErrorCode[] = ['UNAUTHORIZED', 'MESSAGE_VERSION', 'PARAMETERS_REFUSED'];
+
+export interface LineOptions {
+  /** Opens a WebSocket to the service. */
+  connect: () => WebSocket;
+  module: WebAssembly.Module;
+  readToken?: string | undefined;
+  emit: (event: LineEvent) => void;
+}
+
+interface Attempt {
+  socket: WebSocket;
+  reader?: Reader;
+  session?: LineSession;
+}
+
+export class Line {
+  private readonly options: LineOptions;
+  private readonly desk: Desk;
+  private attempt: Attempt | undefined;
+  private claim: Claim | undefined;
+  private failures = 0;
+  /** For the next attempt, or for giving up on this one. */
+  private timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(options: LineOptions) {
+    const traffic = { sent: 0, received: 0 };
+    this.options = options;
+    this.desk = { staged: undefined, target: undefined, traffic, emit: options.emit };
+    this.connect();
+  }
+
+  stage(staged: Staged): void {
+    this.desk.staged = staged;
+    this.desk.target = staged.target;
+  }
+
+  close(): void {
+    this.end(LEAVING);
+  }
+
+  private connect(): void {
+    const socket = this.options.connect();
+    const attempt: Attempt = (this.attempt = { socket });
+    let queue = Promise.resolve();
+    const inTurn = (work: () => void | Promise<void>): void => {
+      queue = queue
+        .then(() => (this.attempt === attempt ? work() : undefined))
+        .catch((error: unknown) => {
+          if (this.attempt === attempt) this.fail(error);
+        });
+    };
+    socket.binaryType = 'arraybuffer';
+    socket.onopen = () => {
+      const { readToken } = this.options;
+      const hello: Hello = { version: CALLS_VERSION, readToken, resume: this.claim };
+      socket.send(JSON.stringify(hello));
+    };
+    socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+      inTurn(async () => {
+        this.watch();
+        if (typeof data === 'string') return this.greet(attempt, data);
+        this.desk.traffic.received += data.byteLength;
+        this.failures = 0;
+        attempt.session?.receive(new Uint8Array(data));
+      });
+    };
+    socket.onerror = () => undefined; // A close follows.
+    socket.onclose = () => {
+      inTurn(() => {
+        throw new BlindfetchError('NETWORK', 'The server cannot be reached.');
+      });
+    };
+    this.watch();
+  }
+
+  private async greet(attempt: Attempt, json: string): Promise<void> {
+    const greeting = decodeText(greetingSchema, json);
+    if ('code' in greeting) {
+      const { code, detail } = greeting;
+      if (code === 'FORBIDDEN') this.claim = undefined;
+      throw new BlindfetchError(isErrorCode(code) ? code : 'HTTP_ERROR', detail);
+    }
+    const { claim, settings, nextTick } = greeting;
+    const { desk } = this;
+    const { mailbox } = claim;
+    const reader = await Reader.open(this.options.module, settings);
+    if (this.attempt !== attempt) return;
+    attempt.reader?.dispose();
+    attempt.reader = reader;
+    this.claim = claim;
+    const send = (frame: Uint8Array<ArrayBuffer>): void => {
+      desk.traffic.sent += frame.length;
+      attempt.socket.send(frame);
+    };
+    attempt.session = new LineSession({ settings, mailbox, reader, desk, send }, nextTick);
+    desk.emit({ type: 'online', settings, mailbox, nextTick });
+  }
+
+  private watch(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.fail(new BlindfetchError('NETWORK', 'The server has gone quiet.'));
+    }, SILENCE_MS);
+  }
+
+  private fail(error: unknown): void {
+    const code = error instanceof BlindfetchError ? error.code : 'INTERNAL';
+    const final = FINAL.includes(code);
+    this.end(final ? LEAVING : RESUMING);
+    if (!final) {
+      const wait = RETRY_MS[Math.min(this.failures++, RETRY_MS.length - 1)];
+      this.timer = setTimeout(() => {
+        this.connect();
+      }, wait);
+    }
+    this.desk.emit({ type: 'offline', final, code, detail: messageOf(error) });
+  }
+
+  private end(code: number): void {
+    clearTimeout(this.timer);
+    this.attempt?.socket.close(code);
+    this.attempt?.reader?.dispose();
+    this.attempt = undefined;
+  }
+}

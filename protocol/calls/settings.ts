@@ -1,0 +1,70 @@
+/** What a server fixes for all of its callers, and the timetable that follows from it. */
+import * as z from 'zod/mini';
+import { parametersSchema, whole } from '../manifest.ts';
+
+export const CALL_SCHEMES = ['fastpir', 'spiral-stream'] as const;
+
+export const CALL_LIMITS = {
+  mailboxes: [2, 65_536],
+  packetBytes: [64, 2048],
+  subroundMs: [100, 2000],
+  /** The least is what the dialing phase takes, and one more. */
+  subrounds: [8, 36_000],
+  /** A round's keys and query together, and one answer. */
+  messageBytes: 32 << 20,
+} as const;
+
+export const settingsSchema = z.object({
+  scheme: z.enum(CALL_SCHEMES),
+  parameters: parametersSchema,
+  mailboxes: whole(...CALL_LIMITS.mailboxes),
+  packetBytes: whole(...CALL_LIMITS.packetBytes),
+  subroundMs: whole(...CALL_LIMITS.subroundMs),
+  /** In each round. */
+  subrounds: whole(...CALL_LIMITS.subrounds),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+/** The table that the mailboxes make. */
+export function tableOf({ scheme, parameters, mailboxes, packetBytes }: Settings) {
+  return { scheme, parameters, rows: mailboxes, rowBytes: packetBytes };
+}
+
+/**
+ * The subrounds of a round in which each step of dialing falls. Dialing for the next round runs
+ * beside the end of this one, so a call crosses the boundary without a pause.
+ */
+export interface Timetable {
+  invite: number;
+  showInvitations: number;
+  reply: number;
+  showReplies: number;
+  query: number;
+  /** A query goes up in this many pieces, one a subround, so that it holds up no packet. */
+  slices: number;
+}
+
+export function timetableOf({ subrounds }: Pick<Settings, 'subrounds'>): Timetable {
+  const step = Math.ceil(subrounds / 160);
+  const querying = Math.max(3, Math.floor(subrounds / 10));
+  const query = subrounds - querying;
+  return {
+    invite: query - 4 * step,
+    showInvitations: query - 3 * step,
+    reply: query - 2 * step,
+    showReplies: query - step,
+    query,
+    slices: Math.ceil(querying / 3),
+  };
+}
+
+/** Ticks count subrounds since the server started. */
+export function placeOf(tick: number, { subrounds }: Settings): [round: number, subround: number] {
+  return [Math.floor(tick / subrounds), tick % subrounds];
+}
+
+/** How many subrounds make at least this long. */
+export function subroundsIn(ms: number, { subroundMs }: Settings): number {
+  return Math.ceil(ms / subroundMs);
+}

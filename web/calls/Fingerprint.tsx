@@ -1,0 +1,5 @@
+import { fingerprintOf, keyOf } from '../../client/calls/identity.ts';
+
+export function Fingerprint({ card }: { card: string }) {
+  return <p className="fingerprint">{fingerprintOf(keyOf(card))}</p>;
+}

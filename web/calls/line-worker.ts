@@ -1,0 +1,40 @@
+/** The line's own thread. Nothing that the page does, or is slow to do, holds up its messages. */
+import type { LineEvent, Staged } from '../../client/calls/line-types.ts';
+import { Line } from '../../client/calls/line.ts';
+import { loadModule } from '../../client/load-browser.ts';
+import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
+
+export type Order =
+  | { type: 'open'; url: string; readToken: string | undefined }
+  | { type: 'stage'; staged: Staged }
+  | { type: 'close' };
+
+/** For the socket's closing handshake, which gives the mailbox back. */
+const PARTING_MS = 1000;
+
+let line: Line | undefined;
+let closed = false;
+
+function emit(event: LineEvent): void {
+  postMessage(event);
+}
+
+async function open(url: string, readToken: string | undefined): Promise<void> {
+  try {
+    const module = await loadModule();
+    if (!closed) line = new Line({ connect: () => new WebSocket(url), module, readToken, emit });
+  } catch (error) {
+    const code = error instanceof BlindfetchError ? error.code : 'NETWORK';
+    emit({ type: 'offline', final: true, code, detail: messageOf(error) });
+  }
+}
+
+addEventListener('message', ({ data: order }: MessageEvent<Order>) => {
+  if (order.type === 'stage') line?.stage(order.staged);
+  else if (order.type === 'open') void open(order.url, order.readToken);
+  else {
+    closed = true;
+    line?.close();
+    setTimeout(close, PARTING_MS);
+  }
+});
