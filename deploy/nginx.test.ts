@@ -8,6 +8,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { Admin } from '../client/index.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { messageBytes } from '../protocol/messages.ts';
+import { knock } from '../server/calls/test/rig.ts';
 import { occupy, until } from '../server/test/engine.ts';
 import { numbered } from '../server/test/random.ts';
 import { found, Site, TOKEN } from '../server/test/site.ts';
@@ -49,8 +50,8 @@ async function nginxBefore(site: Site, sample: string): Promise<string> {
   return tunnel(port, cert);
 }
 
-it("passes uploads that nginx's default refuses, hides metrics, and lets clients leave", async () => {
-  const site = await Site.serving(numbered(3), { proxies: 1 });
+it("passes uploads that nginx's default refuses, hides metrics, carries calls, and lets clients leave", async () => {
+  const site = await Site.serving(numbered(3), { proxies: 1, calls: { mailboxes: 2 } });
   const large = (url: string) =>
     new Admin(url, TOKEN).put('demo', 'large', '0'.repeat(2 << 20), { patienceMs: 0 });
 
@@ -63,6 +64,8 @@ it("passes uploads that nginx's default refuses, hides metrics, and lets clients
   for (const path of ['/metrics', '/METRICS/', '//metrics']) {
     expect((await fetch(url + path)).status).toBe(404);
   }
+
+  expect((await knock(url, {}, { origin: url })).claim.mailbox).toBe(0);
 
   const free = occupy(site.server.engine);
   await until(() => site.server.engine.waiting === 0);
