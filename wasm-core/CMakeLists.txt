@@ -111,7 +111,7 @@ add_library(server STATIC
   bgv/evaluator.cpp rns/conversion.cpp
   pantheon/equality.cpp pantheon/noise.cpp pantheon/partition.cpp pantheon/retrieval.cpp
   pantheon/server.cpp
-  scheme/server.cpp
+  scheme/server.cpp scheme/split.cpp pantheon/split.cpp search/split.cpp spiral/split.cpp
   blocks/residue_matrix.cpp blocks/residue_table.cpp
   spiral/choose.cpp spiral/expand.cpp spiral/fold.cpp
   spiral/raw_table.cpp spiral/reply.cpp spiral/server.cpp

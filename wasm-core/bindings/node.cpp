@@ -3,6 +3,7 @@
 
 #include "bench/blank_table.h"
 #include "bench/read_speed.h"
+#include "bindings/node_split.h"
 #include "bindings/node_support.h"
 #include "kernels/dispatch.h"
 #include "scheme/image.h"
@@ -94,15 +95,34 @@ Napi::Value create_pool(Info info) {
   return make_handle(info.Env(), std::make_shared<ThreadPool>(whole_number(info[0])));
 }
 
-Napi::Value open_table(Info info) {
+Napi::Value guard(const Napi::Value& pool,
+                  const std::function<Result<std::unique_ptr<Table>>()>& open) {
   auto guarded = std::make_shared<GuardedTable>();
-  guarded->pool = from_handle<ThreadPool>(info[4]);
+  guarded->pool = from_handle<ThreadPool>(pool);
   try {
-    guarded->table = unwrap(info.Env(), scheme_of(info).open(shape_of(info), parameters_of(info)));
+    guarded->table = unwrap(pool.Env(), open());
   } catch (const std::bad_alloc&) {
-    throw to_js(info.Env(), out_of_memory());
+    throw to_js(pool.Env(), out_of_memory());
   }
-  return make_handle(info.Env(), guarded);
+  return make_handle(pool.Env(), guarded);
+}
+
+Napi::Value open_table(Info info) {
+  return guard(info[4], [&] { return scheme_of(info).open(shape_of(info), parameters_of(info)); });
+}
+
+Napi::Value split_table(Info info) {
+  auto split = scheme_of(info).split(shape_of(info), parameters_of(info), whole_number(info[4]));
+  return make_handle<Split>(info.Env(), unwrap(info.Env(), std::move(split)));
+}
+
+// openShard(split, index, pool)
+Napi::Value open_shard(Info info) {
+  const auto split = from_handle<Split>(info[0]);
+  const u64 index = whole_number(info[1]);
+  if (index >= split->shares().size())
+    throw to_js(info.Env(), Error{"INVALID_ARGUMENT", "The table has no such shard."});
+  return guard(info[2], [&] { return split->open(index); });
 }
 
 Napi::Value write_rows(Info info) {
@@ -251,6 +271,12 @@ Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports.Set("describe", Napi::Function::New(env, describe));
   exports.Set("createPool", Napi::Function::New(env, create_pool));
   exports.Set("openTable", Napi::Function::New(env, open_table));
+  exports.Set("splitTable", Napi::Function::New(env, split_table));
+  exports.Set("describeSplit", Napi::Function::New(env, describe_split));
+  exports.Set("openShard", Napi::Function::New(env, open_shard));
+  exports.Set("loadCombiningKeys", Napi::Function::New(env, load_combining_keys));
+  exports.Set("combine", Napi::Function::New(env, combine));
+  exports.Set("updateHint", Napi::Function::New(env, update_hint));
   exports.Set("writeRows", Napi::Function::New(env, write_rows));
   exports.Set("commit", Napi::Function::New(env, commit));
   exports.Set("readHint", Napi::Function::New(env, read_hint));

@@ -35,7 +35,7 @@ void Blocks::coefficients(i32* out, ByteView rows, u64 first_block, u64 block, u
   rows = rows.subspan(std::min<size_t>(rows.size(), index * plaintext_bytes));
   Bytes plaintext(plaintext_bytes);
   std::copy_n(rows.begin(), std::min(rows.size(), plaintext.size()), plaintext.begin());
-  whiten(plaintext, block, index);
+  whiten(plaintext, origin + block, index);
   const i32 half = 1 << (coefficient_bits - 1);
   unpack_bits(plaintext.data(), degree, coefficient_bits,
               [&](size_t i, u64 value) { out[i] = (static_cast<i32>(value) ^ half) - half; });

@@ -18,6 +18,13 @@ struct Blocks {
   // The arguments have passed `check`.
   Blocks(const Shape& shape, size_t ring_degree, u32 plaintext_bits, u64 width);
 
+  // Makes these the blocks of one shard, whose first row starts a block.
+  void narrow(u64 first_row, u64 end_row) {
+    is_shard = true;
+    origin = first_row / block_rows;
+    blocks = ceil_div(end_row - first_row, block_rows);
+  }
+
   u64 block_bytes() const { return block_plaintexts * plaintext_bytes; }
   u64 blocks_in(ByteView rows) const { return ceil_div<u64>(rows.size(), block_rows * row_bytes); }
 
@@ -33,6 +40,8 @@ struct Blocks {
   u64 block_plaintexts;
   u64 block_rows;
   u64 blocks;
+  bool is_shard = false;
+  u64 origin = 0;  // The whole table's number for block 0.
 };
 
 }  // namespace blindfetch

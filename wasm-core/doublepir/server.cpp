@@ -7,6 +7,7 @@
 #include "doublepir/params.h"
 #include "kernels/dispatch.h"
 #include "lwe/hinted_matrix.h"
+#include "lwe/split.h"
 #include "matrix/batch.h"
 
 namespace blindfetch::doublepir {
@@ -16,13 +17,16 @@ using lwe::kDimension;
 
 class DoubleTable final : public Table {
  public:
-  explicit DoubleTable(const lwe::Params& p)
+  explicit DoubleTable(const lwe::Params& p) : DoubleTable(p, costs(p).query_bytes) {}
+
+  DoubleTable(const lwe::Params& p, size_t query_bytes)
       : p_(p),
+        query_bytes_(query_bytes),
         first_(p.lines, p.columns, p.seed(1)),
-        second_(p.columns, kHintColumns, p.seed(2)),
+        second_(p.columns, kHintColumns, p.seed(2), {p.first_column, 0}),
         second_matrix_(p.columns * kDimension) {
     for (size_t line = 0; line < p.columns; ++line) {
-      std::copy_n(lwe::MatrixLine(p.seed(2), line).words, kDimension,
+      std::copy_n(lwe::MatrixLine(p.seed(2), p.first_column + line).words, kDimension,
                   &second_matrix_[line * kDimension]);
       changed_.insert(line);
     }
@@ -69,16 +73,17 @@ class DoubleTable final : public Table {
 
   std::vector<Result<Bytes>> answer(std::span<const Request> batch,
                                     ThreadPool& pool) const override {
-    return answer_together(batch, costs(p_).query_bytes, [&](std::span<const ByteView> queries) {
+    const size_t second_query = p_.lines + p_.first_column;
+    return answer_together(batch, query_bytes_, [&](std::span<const ByteView> queries) {
       WordLists vectors;
       for (const ByteView query : queries) vectors.push_back(words_of(query));
       WordLists first_sums(queries.size(), std::vector<u32>(p_.columns));
       WordLists words(queries.size(), std::vector<u32>(kReplyWords));
       multiply_each(first_.matrix(), vectors, 0, first_sums, pool);
-      multiply_each(second_.matrix(), vectors, p_.lines, words, pool);
+      multiply_each(second_.matrix(), vectors, second_query, words, pool);
       std::vector<Bytes> replies(queries.size());
       pool.for_each(queries.size(), [&](size_t i) {
-        add_first_reply(words[i], first_sums[i], &vectors[i][p_.lines]);
+        add_first_reply(words[i], first_sums[i], &vectors[i][second_query]);
         append(replies[i], bytes_of(words[i].data(), kReplyWords));
       });
       return replies;
@@ -100,10 +105,40 @@ class DoubleTable final : public Table {
   }
 
   lwe::Params p_;
+  size_t query_bytes_;
   lwe::HintedMatrix first_;
   lwe::HintedMatrix second_;
   PageArray<u32> second_matrix_;
   std::set<size_t> changed_;
+};
+
+// A stripe's columns are lines of the second level, so the shards' replies and hints add up.
+class DoubleSplit final : public lwe::StripeSplit {
+ public:
+  DoubleSplit(const lwe::Params& p, u64 wanted) : StripeSplit(p, wanted, 2) {
+    for (Share& share : shares_) {
+      const Costs own = costs(stripe(share));
+      share.memory_bytes = own.memory_bytes;
+      share.part_bytes = own.response_bytes;
+      share.hint_bytes = own.hint_bytes;
+    }
+  }
+
+  Result<std::unique_ptr<Table>> open(size_t shard) const override {
+    return std::unique_ptr<Table>(
+        std::make_unique<DoubleTable>(stripe(shares_[shard]), costs(p_).query_bytes));
+  }
+
+ private:
+  Result<Bytes> join(std::span<const ByteView> parts, const StoredKeys* /*keys*/) const override {
+    std::vector<u32> sum(kReplyWords);
+    for (const ByteView part : parts) {
+      const std::vector<u32> words = words_of(part);
+      std::transform(sum.begin(), sum.end(), words.begin(), sum.begin(), std::plus<>());
+    }
+    const ByteView reply = bytes_of(sum.data(), sum.size());
+    return Bytes(reply.begin(), reply.end());
+  }
 };
 
 // The second level's work grows with the columns, so the matrix is sixteen times as tall as wide.
@@ -123,8 +158,12 @@ Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parame
   return make_from<Table, DoubleTable>(validate(shape, parameters));
 }
 
+Result<std::unique_ptr<Split>> split(const Shape& shape, const Parameters& parameters, u64 wanted) {
+  return split_from<DoubleSplit>(validate(shape, parameters), wanted);
+}
+
 }  // namespace
 
-ServerScheme server_scheme() { return {"double", choose, describe, open}; }
+ServerScheme server_scheme() { return {"double", choose, describe, open, split}; }
 
 }  // namespace blindfetch::doublepir

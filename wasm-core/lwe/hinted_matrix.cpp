@@ -5,13 +5,13 @@
 
 namespace blindfetch::lwe {
 
-HintedMatrix::HintedMatrix(size_t lines, size_t columns, const Seed& seed)
-    : matrix_(lines, columns), seed_(seed), hint_(columns * kDimension) {}
+HintedMatrix::HintedMatrix(size_t lines, size_t columns, const Seed& seed, const Origin& origin)
+    : matrix_(lines, columns), seed_(seed), origin_(origin), hint_(columns * kDimension) {}
 
 void HintedMatrix::write(size_t width, u64 offset, ByteView bytes,
                          const ByteMatrix::Listener& listener) {
   const auto record = [&](size_t line, size_t first_column, std::span<const i32> change) {
-    append_change(delta_, line, first_column, change);
+    append_change(delta_, origin_.line + line, origin_.column + first_column, change);
     if (listener) listener(line, first_column, change);
   };
   matrix_.write(width, offset, bytes, built_ ? ByteMatrix::Listener(record) : nullptr);
@@ -20,7 +20,7 @@ void HintedMatrix::write(size_t width, u64 offset, ByteView bytes,
 Result<Bytes> HintedMatrix::commit(ThreadPool& pool) {
   if (!built_) build(pool);
   built_ = true;
-  if (const Status status = apply_delta(hint_.span(), seed_, delta_); !status)
+  if (const Status status = apply_delta(hint_.span(), seed_, delta_, origin_.column); !status)
     return status.error();
   return std::exchange(delta_, {});
 }
@@ -35,7 +35,7 @@ void HintedMatrix::build(ThreadPool& pool) {
   std::vector<u32> sums(kBatch * (columns + 16));
   for (size_t band = 0; band * ByteMatrix::kBandLines < matrix_.lines(); ++band) {
     for (size_t line = 0; line < matrix_.band_lines(band); ++line) {
-      const MatrixLine drawn(seed_, band * ByteMatrix::kBandLines + line);
+      const MatrixLine drawn(seed_, origin_.line + band * ByteMatrix::kBandLines + line);
       for (size_t i = 0; i < kDimension; ++i) a[i * kStride + line] = drawn.words[i];
     }
     for (size_t first = 0; first < kDimension; first += kBatch) {

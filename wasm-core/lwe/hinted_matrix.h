@@ -8,7 +8,13 @@ namespace blindfetch::lwe {
 // A byte matrix with its hint. The first commit computes the hint; later ones only adjust it.
 class HintedMatrix {
  public:
-  HintedMatrix(size_t lines, size_t columns, const Seed& seed);
+  // Where a shard's matrix starts within the whole one. Deltas count from the whole one's start.
+  struct Origin {
+    u64 line;
+    u64 column;
+  };
+
+  HintedMatrix(size_t lines, size_t columns, const Seed& seed, const Origin& origin = {});
 
   const ByteMatrix& matrix() const { return matrix_; }
   std::span<const u32> hint() const { return hint_.span(); }
@@ -25,6 +31,7 @@ class HintedMatrix {
 
   ByteMatrix matrix_;
   Seed seed_;
+  Origin origin_;
   PageArray<u32> hint_;
   Bytes delta_;
   bool built_ = false;

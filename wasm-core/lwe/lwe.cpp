@@ -39,7 +39,7 @@ void append_change(Bytes& delta, size_t line, size_t first_column, std::span<con
   append(delta, bytes_of(differences.data(), differences.size()));
 }
 
-Status apply_delta(std::span<u32> hint, const Seed& seed, ByteView delta) {
+Status apply_delta(std::span<u32> hint, const Seed& seed, ByteView delta, u64 origin) {
   const Error malformed{"MESSAGE_MALFORMED", "The hint's delta is cut short, or out of range."};
   while (!delta.empty()) {
     u32 header[3];
@@ -47,15 +47,16 @@ Status apply_delta(std::span<u32> hint, const Seed& seed, ByteView delta) {
     std::memcpy(header, delta.data(), sizeof header);
     delta = delta.subspan(sizeof header);
     const auto [line, first_column, count] = header;
-    if (count == 0 || delta.size() / 2 < count ||
-        u64{first_column} + count > hint.size() / kDimension)
+    if (count == 0 || delta.size() / 2 < count || first_column < origin ||
+        first_column - origin + count > hint.size() / kDimension)
       return malformed;
     const MatrixLine a(seed, line);
     for (size_t i = 0; i < count; ++i) {
       std::int16_t difference = 0;
       std::memcpy(&difference, &delta[2 * i], sizeof difference);
       if (difference == 0) continue;
-      kernels().add_scaled(&hint[(first_column + i) * kDimension], a.words, difference, kDimension);
+      kernels().add_scaled(&hint[(first_column - origin + i) * kDimension], a.words, difference,
+                           kDimension);
     }
     delta = delta.subspan(2 * size_t{count});
   }

@@ -34,13 +34,15 @@ struct Params : Grid {
 
   u64 seed_number = 0;
   double security_bits = 0;
+  u64 first_column = 0;  // Where a shard's stripe starts in the whole matrix.
 };
 
 // A delta is a list of changes to one line of D each: three words (the line, the first column and
 // a count), then that many 16-bit differences. Either side expands the line of A for itself, so a
 // delta is two bytes for each byte written, where the hint's changed rows would be 4,608.
 void append_change(Bytes& delta, size_t line, size_t first_column, std::span<const i32> change);
-// A malformed delta leaves the hint partly changed; its hash shows that.
-Status apply_delta(std::span<u32> hint, const Seed& seed, ByteView delta);
+// A malformed delta leaves the hint partly changed; its hash shows that. `hint` has the rows of
+// the columns from `origin` on.
+Status apply_delta(std::span<u32> hint, const Seed& seed, ByteView delta, u64 origin = 0);
 
 }  // namespace blindfetch::lwe

@@ -3,6 +3,7 @@
 
 #include "random/stream.h"
 #include "scheme/scheme.h"
+#include "scheme/share.h"
 
 namespace blindfetch {
 
@@ -18,6 +19,21 @@ struct Grid {
   u64 width() const { return slots * shape.row_bytes; }
   // Without the sizes of messages, or security.
   Costs costs() const;
+
+  // Stripes of whole units of columns, as rows of one byte.
+  std::vector<Share> stripes(u64 unit, u64 wanted) const {
+    std::vector<Share> shares = even_shares(width(), unit, wanted);
+    for (Share& share : shares) {
+      share.line_bytes = width();
+      share.stripe_row_bytes = 1;
+    }
+    return shares;
+  }
+  // A table that has this one's lines, cut to a stripe.
+  Shape shape_of(const Share& stripe) const {
+    const u64 row_bytes = stripe.stripe_row_bytes;
+    return {ceil_div(shape.rows, slots) * (stripe.end - stripe.begin) / row_bytes, row_bytes};
+  }
 
   Shape shape;
   u64 slots = 0;

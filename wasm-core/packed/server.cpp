@@ -7,6 +7,7 @@
 #include "packed/noise.h"
 #include "packed/packer.h"
 #include "scheme/security.h"
+#include "scheme/split.h"
 
 namespace blindfetch::packed {
 namespace {
@@ -69,6 +70,17 @@ class PackedTable final : public Table {
   bool has_masks_ = false;
 };
 
+// A shard is a stripe of whole blocks, so it has its share of the packing too, and of the reply.
+class PackedSplit final : public SubtableSplit {
+ public:
+  PackedSplit(const Params& p, u64 wanted) : SubtableSplit(server_scheme()) {
+    for (const Share& share : p.stripes(kDegree, wanted)) {
+      add(share, p.shape_of(share),
+          Params::to_parameters(share.end - share.begin, p.widths, p.seed_number));
+    }
+  }
+};
+
 // A block costs this many bytes of traffic beside its reply: a weight on its time and its 40 MiB.
 constexpr u64 kBlockWeight = 6500;
 
@@ -106,8 +118,12 @@ Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parame
   return make_from<Table, PackedTable>(Params::validate(shape, parameters));
 }
 
+Result<std::unique_ptr<Split>> split(const Shape& shape, const Parameters& parameters, u64 wanted) {
+  return split_from<PackedSplit>(Params::validate(shape, parameters), wanted);
+}
+
 }  // namespace
 
-ServerScheme server_scheme() { return {"packed", choose, describe, open}; }
+ServerScheme server_scheme() { return {"packed", choose, describe, open, split}; }
 
 }  // namespace blindfetch::packed

@@ -88,7 +88,7 @@ double log2_runaway() {
   return result;
 }
 
-double reply_variance(const Params& p) {
+double reply_variance(const Params& p, u64 shards) {
   // A column at baby step b meets the matches after b more roundings.
   double roundings = 0;
   for (u64 column = 0; column < p.columns_in(0); ++column)
@@ -96,14 +96,16 @@ double reply_variance(const Params& p) {
   const double plaintext_gain = kSlots * (double{kT} * kT / 12);
   const auto dropped = static_cast<double>(kChain[1]);
   return rounding_variance() *
-         (1 + static_cast<double>(p.partitions) * roundings * plaintext_gain / (dropped * dropped));
+         (static_cast<double>(shards) +
+          static_cast<double>(p.partitions) * roundings * plaintext_gain / (dropped * dropped));
 }
 
 double log2_failure(const Params& p) {
   const double room = static_cast<double>(kChain[0]) / 2;
   const double coefficients = static_cast<double>(p.segments) * kSlots;
   const double overflow =
-      2 * coefficients * std::exp(-room * room / (2 * kVarianceMargin * reply_variance(p)));
+      2 * coefficients *
+      std::exp(-room * room / (2 * kVarianceMargin * reply_variance(p, p.partitions)));
   return std::log2(overflow + static_cast<double>(p.partitions) * std::exp2(log2_runaway()));
 }
 

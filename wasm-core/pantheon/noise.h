@@ -12,12 +12,14 @@ double rounding_variance();
 // The chance that the noise runs away in one partition's equality check.
 double log2_runaway();
 
-// A coefficient of the reply, where the plaintexts' coefficients are uniform.
-double reply_variance(const Params& p);
+// A coefficient of the reply, where the plaintexts' coefficients are uniform. Each shard adds a
+// rounding of its own.
+double reply_variance(const Params& p, u64 shards = 1);
 
 // Plaintexts may have three times a uniform one's energy, and keys differ.
 constexpr double kVarianceMargin = 6;
 
+// However many shards the table is cut into.
 double log2_failure(const Params& p);
 
 }  // namespace blindfetch::pantheon::noise

@@ -141,6 +141,6 @@ Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parame
 
 }  // namespace
 
-ServerScheme server_scheme() { return {"pantheon", Params::choose, describe, open}; }
+ServerScheme server_scheme() { return {"pantheon", Params::choose, describe, open, split}; }
 
 }  // namespace blindfetch::pantheon

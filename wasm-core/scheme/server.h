@@ -83,11 +83,16 @@ std::vector<Result<Bytes>> answer_each(std::span<const Request> batch, Answer an
 // Checks the arguments of Table::write.
 Status check_run(const Shape& shape, const Costs& costs, u64 first_row, size_t bytes);
 
+class Split;
+
 struct ServerScheme {
   const char* name;
   Result<Parameters> (*choose)(const Shape& shape);
   Result<Costs> (*describe)(const Shape& shape, const Parameters& parameters);
   Result<std::unique_ptr<Table>> (*open)(const Shape& shape, const Parameters& parameters);
+  // Into `wanted` shards, or as many as the table allows; see scheme/split.h.
+  Result<std::unique_ptr<Split>> (*split)(const Shape& shape, const Parameters& parameters,
+                                          u64 wanted);
 };
 
 std::span<const ServerScheme> server_schemes();

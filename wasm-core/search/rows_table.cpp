@@ -111,6 +111,8 @@ Result<std::unique_ptr<Table>> open_rows(const Shape& shape, const Parameters& p
 
 }  // namespace
 
-ServerScheme rows_scheme() { return {"search-rows", choose_rows, describe<RowParams>, open_rows}; }
+ServerScheme rows_scheme() {
+  return {"search-rows", choose_rows, describe<RowParams>, open_rows, split_rows};
+}
 
 }  // namespace blindfetch::search

@@ -134,7 +134,7 @@ Result<std::unique_ptr<Table>> open_scores(const Shape& shape, const Parameters&
 }  // namespace
 
 ServerScheme scores_scheme() {
-  return {"search-scores", choose_scores, describe<ScoreParams>, open_scores};
+  return {"search-scores", choose_scores, describe<ScoreParams>, open_scores, split_scores};
 }
 
 }  // namespace blindfetch::search

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "lwe/hinted_matrix.h"
+#include "lwe/split.h"
 #include "matrix/batch.h"
 #include "simple/params.h"
 
@@ -11,7 +12,8 @@ namespace {
 
 class SimpleTable final : public Table {
  public:
-  explicit SimpleTable(const lwe::Params& p) : p_(p), data_(p.lines, p.columns, p.seed(1)) {}
+  explicit SimpleTable(const lwe::Params& p)
+      : p_(p), data_(p.lines, p.columns, p.seed(1), {0, p.first_column}) {}
 
   Status write(u64 first_row, ByteView rows, ThreadPool& /*pool*/) override {
     Status status = check_run(p_.shape, costs(p_), first_row, rows.size());
@@ -43,6 +45,24 @@ class SimpleTable final : public Table {
   lwe::HintedMatrix data_;
 };
 
+// Each shard has its own stretch of the reply, and of the hint.
+class SimpleSplit final : public lwe::StripeSplit {
+ public:
+  SimpleSplit(const lwe::Params& p, u64 wanted) : StripeSplit(p, wanted, 1) {
+    for (Share& share : shares_) {
+      const Costs own = costs(stripe(share));
+      share.memory_bytes = own.memory_bytes;
+      share.part_bytes = own.response_bytes;
+      share.hint_offset = lwe::hint_bytes(share.begin);
+      share.hint_bytes = own.hint_bytes;
+    }
+  }
+
+  Result<std::unique_ptr<Table>> open(size_t shard) const override {
+    return std::unique_ptr<Table>(std::make_unique<SimpleTable>(stripe(shares_[shard])));
+  }
+};
+
 // A square matrix, as in the paper, unless one row is wider than that.
 Result<Parameters> choose(const Shape& shape) {
   if (const Status status = check_shape(shape); !status) return status.error();
@@ -61,8 +81,12 @@ Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parame
   return make_from<Table, SimpleTable>(validate(shape, parameters));
 }
 
+Result<std::unique_ptr<Split>> split(const Shape& shape, const Parameters& parameters, u64 wanted) {
+  return split_from<SimpleSplit>(validate(shape, parameters), wanted);
+}
+
 }  // namespace
 
-ServerScheme server_scheme() { return {"simple", choose, describe, open}; }
+ServerScheme server_scheme() { return {"simple", choose, describe, open, split}; }
 
 }  // namespace blindfetch::simple

@@ -21,7 +21,7 @@ void select(const Params& p, std::span<const Ciphertext> bit, Ciphertext& zero,
 // A column with no partner stays as it is: no valid query has a one there.
 void fold_pair(const Params& p, Workspace& work, u32 bit, size_t column, size_t index) {
   const size_t partner = column + (size_t{1} << bit);
-  if (partner >= p.columns) return;
+  if (bit >= p.own_folds || partner >= p.columns) return;
   select(p, work.gsw.span().subspan(bit * p.gsw_rows(), p.gsw_rows()),
          work.sums[column * p.width + index], work.sums[partner * p.width + index]);
 }
@@ -43,7 +43,7 @@ constexpr size_t kClump = size_t{1} << kClumpBits;
 }  // namespace
 
 void fold_columns(const Params& p, Workspace& work, u32 first_bit, ThreadPool& pool) {
-  for (u32 bit = first_bit; bit < p.folds; ++bit) {
+  for (u32 bit = first_bit; bit < p.own_folds; ++bit) {
     const size_t step = size_t{2} << bit;
     pool.for_each(ceil_div<size_t>(p.columns, step) * p.width, [&](size_t task) {
       fold_pair(p, work, bit, task / p.width * step, task % p.width);

@@ -48,6 +48,7 @@ Geometry::Geometry(const Shape& shape, const Spec& spec)
     : Blocks(shape, kDegree, spec.plaintext_bits, spec.width),
       columns(ceil_div<u64>(blocks, spec.first_dimension)),
       folds(ceil_log2(columns)),
+      own_folds(folds),
       bit_leaves(spec.variant.direct ? 0 : u64{folds} * spec.fold.digits),
       leaves(bit_leaves + spec.first_dimension),
       rounds(spec.variant.direct ? 0 : ceil_log2(leaves)),

@@ -62,6 +62,7 @@ struct Geometry : Blocks {
 
   u64 columns;
   u32 folds;
+  u32 own_folds;  // A shard takes only the first.
   u64 bit_leaves;
   u64 leaves;
   u32 rounds;

@@ -9,6 +9,7 @@
 #include "spiral/fold.h"
 #include "spiral/raw_table.h"
 #include "spiral/reply.h"
+#include "spiral/split.h"
 
 namespace blindfetch::spiral {
 namespace {
@@ -93,7 +94,7 @@ class SpiralTable final : public Table {
       }
       reduce(works, pool);
       for (size_t i = 0; i < works.size(); ++i) {
-        replies[places[i]] = write_reply(p_, *works[i], pool);
+        replies[places[i]] = finish(*works[i], pool);
         works[i]->packing.reset();
       }
     }
@@ -114,7 +115,7 @@ class SpiralTable final : public Table {
     }
     Workspace* const work = &selected->work;
     reduce({&work, 1}, pool);
-    return write_reply(p_, *work, pool);
+    return finish(*work, pool);
   }
 
  private:
@@ -182,6 +183,10 @@ class SpiralTable final : public Table {
     }
   }
 
+  Bytes finish(const Workspace& work, ThreadPool& pool) const {
+    return p_.is_shard ? write_part(p_, work) : write_reply(p_, work, pool);
+  }
+
   Params p_;
   Fit fit_;
   std::optional<RawTable> raw_;  // One of these two.
@@ -190,6 +195,10 @@ class SpiralTable final : public Table {
 };
 
 }  // namespace
+
+std::unique_ptr<Table> open_table(const Params& params) {
+  return std::make_unique<SpiralTable>(params);
+}
 
 Result<Parameters> choose(const Variant& variant, const Shape& shape) {
   const auto spec = choose_spec(variant, shape);

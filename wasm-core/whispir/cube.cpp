@@ -35,6 +35,17 @@ void write_term(u8* out, Kept& poly, u32 bits) {
 
 }  // namespace
 
+size_t answer_bytes(const Params& p) {
+  return p.is_shard ? p.width * kTerms * sizeof(Kept) : p.costs().response_bytes;
+}
+
+// They go highest first.
+void write_terms(const Params& p, u8* reply, size_t index, Kept* terms) {
+  u8* out = reply + index * (p.costs().response_bytes / p.width);
+  for (size_t term = kTerms; term-- > 0; out += kN * p.reply_bits[term] / 8)
+    write_term(out, terms[term], p.reply_bits[term]);
+}
+
 Cube::Workspace::Workspace(const Params& p) : leaves(p.splits * p.span), entries(query_pairs(p)) {
   for (size_t i = 0; i < 2; ++i) {
     columns[i] = PageArray<Tile>(kKeptTiles * p.columns);
@@ -80,8 +91,10 @@ void Cube::scatter(std::span<Full> leaves, std::span<TilePair> entries, size_t h
     const size_t first = group * kGroupEntries;
     const size_t end = std::min(count, first + kGroupEntries);
     for (size_t leaf = first; leaf < end; ++leaf) {
-      drop_prime(kept[leaf - first], leaves[leaf],
-                 leaf < p_.first_dimension ? 1 : u64{1} << p_.plaintext_bits);
+      const bool is_entry = leaf < p_.first_dimension;
+      drop_prime(kept[leaf - first],
+                 leaves[is_entry ? leaf : leaf + p_.origin / p_.first_dimension],
+                 is_entry ? 1 : u64{1} << p_.plaintext_bits);
     }
     for (size_t tile = 0; tile < kKeptTiles; ++tile) {
       for (size_t leaf = first; leaf < end; ++leaf) {
@@ -172,13 +185,15 @@ void Cube::answer(std::span<const Index> indexes, Workspace& work, ThreadPool& p
                        work.columns[half].data(), work.terms[half].data());
     }
   });
-  // Each plaintext's terms go highest first.
   pool.for_each(indexes.size() * p_.width, [&](size_t task) {
     const size_t half = task / p_.width;
     const size_t index = task % p_.width;
-    u8* out = indexes[half].reply + index * (p_.costs().response_bytes / p_.width);
-    for (size_t term = kTerms; term-- > 0; out += kN * p_.reply_bits[term] / 8) {
-      write_term(out, work.terms[half][index * kTerms + term], p_.reply_bits[term]);
+    Kept* terms = &work.terms[half][index * kTerms];
+    if (p_.is_shard) {
+      constexpr size_t kBytes = kTerms * sizeof(Kept);
+      std::memcpy(indexes[half].reply + index * kBytes, terms, kBytes);
+    } else {
+      write_terms(p_, indexes[half].reply, index, terms);
     }
   });
 }

@@ -14,6 +14,11 @@ struct Index {
   u8* reply;
 };
 
+// The size of the answer to one index: a reply or, from a shard, each term as it is.
+size_t answer_bytes(const Params& p);
+// Rounds one plaintext's terms into their place in a reply, and overwrites them.
+void write_terms(const Params& p, u8* reply, size_t index, Kept* terms);
+
 class Cube {
  public:
   // One tile of one polynomial.

@@ -3,6 +3,7 @@
 #include "whispir/server.h"
 
 #include "base/recycler.h"
+#include "scheme/split.h"
 #include "whispir/choose.h"
 #include "whispir/cube.h"
 
@@ -60,13 +61,13 @@ class WhispirTable final : public Table {
     for (size_t i = 0; i < polys.size(); ++i) {
       if (!read_full(polys[i], &query[i * kFullBytes])) return out_of_range("query");
     }
-    reply.resize(count * costs.response_bytes);
+    reply.resize(count * answer_bytes(p_));
     const Full* key = polys.data();
     for (size_t slot = 0; slot < count; ++slot) {
       indexes.push_back({slot,
                          {key, p_.base.digits},
                          {key + p_.base.digits + slot * p_.splits, p_.splits},
-                         &reply[slot * costs.response_bytes]});
+                         &reply[slot * answer_bytes(p_)]});
     }
     return Done{};
   }
@@ -74,6 +75,50 @@ class WhispirTable final : public Table {
   Params p_;
   Cube cube_;
   mutable Recycler<Cube::Workspace> workspaces_;
+};
+
+// A shard is a run of columns. The terms are sums over all columns, and are rounded once.
+class WhispirSplit final : public Split {
+ public:
+  WhispirSplit(const Params& p, u64 wanted) : p_(p) {
+    shares_ = even_shares(p.shape.rows, p.first_dimension * p.block_rows, wanted);
+    for (Share& share : shares_) {
+      const Params own = part(share);
+      share.memory_bytes = own.costs().memory_bytes;
+      share.part_bytes = answer_bytes(own);
+    }
+  }
+
+  Result<std::unique_ptr<Table>> open(size_t shard) const override {
+    return std::unique_ptr<Table>(std::make_unique<WhispirTable>(part(shares_[shard])));
+  }
+
+ private:
+  Params part(const Share& share) const {
+    Params own = p_;
+    own.narrow(share.begin, share.end);
+    own.shape.rows = share.end - share.begin;
+    own.columns = ceil_div<u64>(own.blocks, own.first_dimension);
+    return own;
+  }
+
+  Result<Bytes> join(std::span<const ByteView> parts, const StoredKeys* /*keys*/) const override {
+    std::vector<Kept> sums(p_.width * kTerms);
+    const auto term = std::make_unique<Kept>();
+    for (const ByteView own : parts) {
+      for (size_t i = 0; i < sums.size(); ++i) {
+        std::memcpy(term.get(), &own[i * sizeof(Kept)], sizeof(Kept));
+        for (size_t limb = 0; limb < kKeptLimbs; ++limb)
+          kernels().add(sums[i].mod(limb), sums[i].mod(limb), term->mod(limb), kN, kModuli[limb].q);
+      }
+    }
+    Bytes reply(answer_bytes(p_));
+    for (size_t index = 0; index < p_.width; ++index)
+      write_terms(p_, reply.data(), index, &sums[index * kTerms]);
+    return reply;
+  }
+
+  Params p_;
 };
 
 Result<Parameters> choose(const Shape& shape) {
@@ -94,8 +139,12 @@ Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parame
   return make_from<Table, WhispirTable>(Params::validate(shape, parameters));
 }
 
+Result<std::unique_ptr<Split>> split(const Shape& shape, const Parameters& parameters, u64 wanted) {
+  return split_from<WhispirSplit>(Params::validate(shape, parameters), wanted);
+}
+
 }  // namespace
 
-ServerScheme server_scheme() { return {"whispir", choose, describe, open}; }
+ServerScheme server_scheme() { return {"whispir", choose, describe, open, split}; }
 
 }  // namespace blindfetch::whispir
