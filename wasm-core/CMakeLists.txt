@@ -108,6 +108,7 @@ add_library(server STATIC
   packed/compiler.cpp packed/masks.cpp packed/packer.cpp packed/server.cpp
   search/choose.cpp search/rows_table.cpp search/scores_table.cpp
   fastpir/choose.cpp fastpir/columns.cpp fastpir/packing.cpp fastpir/server.cpp
+  fastpir/split.cpp
   bgv/evaluator.cpp rns/conversion.cpp
   pantheon/equality.cpp pantheon/noise.cpp pantheon/partition.cpp pantheon/retrieval.cpp
   pantheon/server.cpp

@@ -47,7 +47,7 @@ void Columns::write(u64 first_entry, ByteView rows, ThreadPool& pool) {
 }
 
 Status Columns::read_query(std::span<TilePair> out, ByteView message, ThreadPool& pool) const {
-  const size_t expected = seeded_bytes(p_.entries);
+  const size_t expected = seeded_bytes(p_.query_entries);
   if (message.size() != expected) return wrong_size("query", message.size(), expected);
   std::atomic<bool> valid = true;
   pool.for_each(ceil_div<size_t>(p_.entries, kGroupEntries), [&](size_t group) {
@@ -55,7 +55,7 @@ Status Columns::read_query(std::span<TilePair> out, ByteView message, ThreadPool
     const size_t first = group * kGroupEntries;
     const size_t count = std::min<size_t>(kGroupEntries, p_.entries - first);
     for (size_t i = 0; i < count; ++i) {
-      if (!read_seeded_at(read[i], message, first + i)) valid = false;
+      if (!read_seeded_at(read[i], message, p_.first_entry + first + i)) valid = false;
     }
     for (size_t tile = 0, tiles = matrix_.tiles(); tile < tiles; ++tile) {
       for (size_t i = 0; i < count; ++i) {

@@ -16,7 +16,7 @@ class Columns {
   void write(u64 first_entry, ByteView rows, ThreadPool& pool);
 
   size_t query_size() const { return matrix_.query_size(); }
-  // Lays a query out for the scan, in query_size() tiles.
+  // Lays this table's share of a query out for the scan, in query_size() tiles.
   Status read_query(std::span<TilePair> out, ByteView message, ThreadPool& pool) const;
 
   // The sums from `first` on: over entries, the query's ciphertext times the plaintext.

@@ -19,4 +19,9 @@ void pack_segments(const Params& p, std::span<const Ciphertext> keys, std::span<
   }
 }
 
+void write_segment(u8* out, const Params& p, const Ciphertext& packed) {
+  switch_modulus(switch_modulus(out, packed.mask, p.reply.mask_bits), packed.body,
+                 p.reply.body_bits);
+}
+
 }  // namespace blindfetch::fastpir

@@ -12,4 +12,7 @@ namespace blindfetch::fastpir {
 void pack_segments(const Params& p, std::span<const Ciphertext> keys, std::span<Ciphertext> sums,
                    ThreadPool& pool);
 
+// Writes one packed segment of a reply, at the reply's widths.
+void write_segment(u8* out, const Params& p, const Ciphertext& packed);
+
 }  // namespace blindfetch::fastpir

@@ -86,6 +86,14 @@ Costs Params::costs() const {
   return costs;
 }
 
+Params Params::shard(u64 first_row, u64 end_row) const {
+  Params own({end_row - first_row, shape.row_bytes}, *this);
+  own.is_shard = true;
+  own.first_entry = first_row / entry_rows;
+  own.query_entries = entries;
+  return own;
+}
+
 Parameters to_parameters(const Spec& spec) {
   Parameters parameters;
   parameters.set("ringDimension", kDegree);

@@ -62,10 +62,17 @@ class Params : public Spec, public Geometry {
   u32 t() const { return plaintext_modulus(slot_bits); }
   size_t key_count() const { return size_t{levels} * gadget.digits; }
 
+  // Those of a shard, whose first row starts an entry. It takes the whole table's keys and queries.
+  Params shard(u64 first_row, u64 end_row) const;
+
   Shape shape;
+  bool is_shard = false;
+  u64 first_entry = 0;  // The query's ciphertext for entry 0.
+  u64 query_entries;
 
  private:
-  Params(const Shape& table, const Spec& spec) : Spec(spec), Geometry(table, spec), shape(table) {}
+  Params(const Shape& table, const Spec& spec)
+      : Spec(spec), Geometry(table, spec), shape(table), query_entries(entries) {}
 
   double security_bits_ = 0;
   double log2_failure_ = 0;

@@ -5,6 +5,7 @@
 #include "fastpir/choose.h"
 #include "fastpir/columns.h"
 #include "fastpir/packing.h"
+#include "fastpir/split.h"
 
 namespace blindfetch::fastpir {
 namespace {
@@ -32,8 +33,12 @@ struct Keys final : StoredKeys {
 
 // It holds no working memory, since a server keeps one for each client of a round.
 struct Selected final : Selection {
-  Selected(u64 count, size_t tiles) : entries(count), query(tiles) {}
+  Selected(const Params& p, size_t tiles)
+      : first_entry(p.first_entry), entries(p.entries), query(tiles) {}
 
+  bool suits(const Params& p) const { return first_entry == p.first_entry && entries == p.entries; }
+
+  u64 first_entry;
   u64 entries;
   PageArray<TilePair> query;
   std::shared_ptr<const RotationKeys> keys;
@@ -65,7 +70,7 @@ class FastpirTable final : public Table {
 
   std::vector<Result<Bytes>> answer(std::span<const Request> batch,
                                     ThreadPool& pool) const override {
-    const auto selected = selections_.lease(p_.entries, columns_.query_size());
+    const auto selected = selections_.lease(p_, columns_.query_size());
     auto replies = answer_each(batch, [&](const Request& request) -> Result<Bytes> {
       if (const Status status = read(request, *selected, pool); !status) return status.error();
       return respond(*selected, pool);
@@ -76,14 +81,14 @@ class FastpirTable final : public Table {
 
   Result<std::unique_ptr<Selection>> select(const Request& request,
                                             ThreadPool& pool) const override {
-    auto selected = std::make_unique<Selected>(p_.entries, columns_.query_size());
+    auto selected = std::make_unique<Selected>(p_, columns_.query_size());
     if (const Status status = read(request, *selected, pool); !status) return status.error();
     return std::unique_ptr<Selection>(std::move(selected));
   }
 
   Result<Bytes> answer_selection(Selection& selection, ThreadPool& pool) const override {
     const auto* selected = dynamic_cast<const Selected*>(&selection);
-    if (selected == nullptr || selected->keys->fit != fit_ || selected->entries != p_.entries) {
+    if (selected == nullptr || selected->keys->fit != fit_ || !selected->suits(p_)) {
       return foreign_selection();
     }
     return respond(*selected, pool);
@@ -98,7 +103,7 @@ class FastpirTable final : public Table {
   }
 
   Bytes respond(const Selected& selected, ThreadPool& pool) const {
-    Bytes reply(p_.costs().response_bytes);
+    Bytes reply(p_.is_shard ? part_bytes(p_) : p_.costs().response_bytes);
     const size_t segment_bytes = reply.size() / p_.segments;
     const auto room = sums_.lease(p_.pass_sums);
     for (size_t first = 0; first < p_.sums; first += p_.pass_sums) {
@@ -108,8 +113,11 @@ class FastpirTable final : public Table {
       pool.for_each(ceil_div<size_t>(sums.size(), p_.leaves), [&](size_t i) {
         const Ciphertext& packed = sums[i * p_.leaves];
         u8* out = &reply[(first / p_.leaves + i) * segment_bytes];
-        out = switch_modulus(out, packed.mask, p_.reply.mask_bits);
-        switch_modulus(out, packed.body, p_.reply.body_bits);
+        if (p_.is_shard) {
+          write_poly(write_poly(out, packed.mask), packed.body);
+        } else {
+          write_segment(out, p_, packed);
+        }
       });
     }
     return reply;
@@ -142,6 +150,10 @@ Result<std::unique_ptr<Table>> open(const Shape& shape, const Parameters& parame
 
 }  // namespace
 
-ServerScheme server_scheme() { return {"fastpir", choose, describe, open}; }
+std::unique_ptr<Table> open_table(const Params& params) {
+  return std::make_unique<FastpirTable>(params);
+}
+
+ServerScheme server_scheme() { return {"fastpir", choose, describe, open, split}; }
 
 }  // namespace blindfetch::fastpir

@@ -4,6 +4,10 @@
 
 namespace blindfetch::fastpir {
 
+class Params;
+
+std::unique_ptr<Table> open_table(const Params& params);
+
 ServerScheme server_scheme();
 
 }  // namespace blindfetch::fastpir

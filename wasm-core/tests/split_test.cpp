@@ -1,5 +1,6 @@
 #include "scheme/split.h"
 
+#include "fastpir/params.h"
 #include "tests/support.h"
 
 namespace blindfetch {
@@ -119,6 +120,35 @@ INSTANTIATE_TEST_SUITE_P(
       std::erase(name, '-');
       return name;
     });
+
+// Each shard rotates its own sums, so the reply has other bytes than the whole table's.
+TEST(FastpirShards, GiveTheSameRowsInUpTo128Parts) {
+  const std::tuple<Shape, u32, u64, size_t> cases[] = {{{41, 7000}, 2, 3, 3},
+                                                       {{130, 7}, 1, 500, 128}};
+  for (const auto& [shape, entry_rows, wanted, count] : cases) {
+    const fastpir::Spec spec{18, entry_rows, {2, 18}, {29, 20}};
+    Deployment whole("fastpir", shape, random_bytes(shape.rows * shape.row_bytes, 1), 2, 1,
+                     to_parameters(spec));
+    Sharded sharded("fastpir", whole, wanted);
+    ASSERT_EQ(sharded.shards.size(), count);
+    const u64 last = shape.rows - 1;
+    const Query query = must(whole.client->query(last, whole.random));
+    const auto read = [&] {
+      return must(whole.client->decode(query.state, sharded.answer(query.message)));
+    };
+    EXPECT_EQ(read(), whole.row(last));
+    const Bytes fresh = random_bytes(shape.row_bytes, 3);
+    sharded.write(last, fresh);
+    EXPECT_EQ(read(), fresh);
+
+    const Request request{whole.keys.get(), query.message};
+    const auto selection = must(sharded.shards[0]->select(request, whole.pool));
+    EXPECT_TRUE(must(sharded.shards[0]->answer_selection(*selection, whole.pool)) ==
+                must(sharded.shards[0]->answer({&request, 1}, whole.pool)[0]));
+    EXPECT_EQ(code_of(sharded.shards[1]->answer_selection(*selection, whole.pool)),
+              "INVALID_ARGUMENT");
+  }
+}
 
 TEST(EvenShares, CoverTheRangeInWholeUnitsThatDifferByOneAtMost) {
   std::mt19937_64 random(4);
