@@ -1,46 +1,75 @@
-/** The datasets being served. It follows the data folder. */
+/** The datasets being served. It follows the data folder, or a cluster. */
 import { BlindfetchError } from '../protocol/errors.ts';
 import type { Receipt } from '../protocol/writes.ts';
-import { Keeper, type Surroundings, unavailable } from './keeper.ts';
-import type { LiveDataset } from './live-dataset.ts';
-import { currentFile, datasetNames } from './store/folder.ts';
+import type { Engine } from './engine/engine.ts';
+import type { KeyCache } from './engine/key-cache.ts';
+import type { Log } from './log.ts';
+import type { ServedDataset } from './served-dataset.ts';
+import { unavailable } from './store/faults.ts';
+import { currentFile } from './store/folder.ts';
 import type { RawChange } from './writes/changes.ts';
 
+export interface Surroundings {
+  data: string;
+  engine: Engine;
+  keyCache: KeyCache;
+  log: Log;
+}
+
+/** Keeps one dataset served, through imports and writes. */
+export interface DatasetKeeper {
+  readonly live: ServedDataset | undefined;
+  /** Why there is none. */
+  readonly fault: Error;
+  refresh(): Promise<void>;
+  write(changes: RawChange[]): Promise<Receipt>;
+  close(): Promise<void>;
+}
+
+/** The datasets that should be served. */
+export interface Holdings {
+  names(): string[];
+  has(name: string): boolean;
+  keep(name: string): DatasetKeeper;
+}
+
 export class Catalog {
-  private readonly keepers = new Map<string, Keeper>();
-  private readonly around: Surroundings;
+  private readonly keepers = new Map<string, DatasetKeeper>();
+  private readonly data: string;
+  private readonly holdings: Holdings;
   private closed = false;
 
-  constructor(around: Surroundings) {
-    this.around = around;
+  constructor(data: string, holdings: Holdings) {
+    this.data = data;
+    this.holdings = holdings;
   }
 
-  /** Names of datasets that are in the folder but are not being served. */
+  /** Names of datasets that should be served, and are not. */
   get unavailable(): string[] {
-    return datasetNames(this.around.data).filter((name) => !this.keepers.get(name)?.live);
+    return this.holdings.names().filter((name) => !this.keepers.get(name)?.live);
   }
 
   serves(name: string): boolean {
     return this.keepers.get(name)?.live !== undefined;
   }
 
-  list(): LiveDataset[] {
+  list(): ServedDataset[] {
     return [...this.keepers.keys()].sort().flatMap((name) => this.keepers.get(name)?.live ?? []);
   }
 
   /** Waits only for a dataset that has no epoch to serve yet. */
-  async find(name: string): Promise<LiveDataset> {
+  async find(name: string): Promise<ServedDataset> {
     const serving = this.keepers.get(name)?.live;
     if (serving) return serving;
     const keeper = this.requireKeeper(name);
     await keeper.refresh();
-    if (!keeper.live) throw unavailable(name);
+    if (!keeper.live) throw keeper.fault;
     return keeper.live;
   }
 
   /** The newest store of a dataset. */
   fileOf(name: string): string {
-    const file = currentFile(this.around.data, name);
+    const file = currentFile(this.data, name);
     if (file === undefined) throw unavailable(name);
     return file;
   }
@@ -51,7 +80,7 @@ export class Catalog {
 
   /** One dataset at a time, so that each sees what memory the others have left. */
   async refresh(): Promise<void> {
-    for (const name of new Set([...datasetNames(this.around.data), ...this.keepers.keys()])) {
+    for (const name of new Set([...this.holdings.names(), ...this.keepers.keys()])) {
       if (!this.closed) await this.keeperOf(name).refresh();
     }
   }
@@ -61,15 +90,15 @@ export class Catalog {
     await Promise.all([...this.keepers.values()].map((keeper) => keeper.close()));
   }
 
-  private keeperOf(name: string): Keeper {
-    const keeper = this.keepers.get(name) ?? new Keeper(name, this.around);
+  private keeperOf(name: string): DatasetKeeper {
+    const keeper = this.keepers.get(name) ?? this.holdings.keep(name);
     this.keepers.set(name, keeper);
     return keeper;
   }
 
-  private requireKeeper(name: string): Keeper {
-    if (currentFile(this.around.data, name) !== undefined) return this.keeperOf(name);
-    const names = datasetNames(this.around.data);
+  private requireKeeper(name: string): DatasetKeeper {
+    if (this.holdings.has(name)) return this.keeperOf(name);
+    const names = this.holdings.names();
     const known = names.length > 0 ? `It has: ${names.join(', ')}.` : 'It has none yet.';
     throw new BlindfetchError(
       'DATASET_UNKNOWN',

@@ -3,19 +3,16 @@ import type { Manifest } from '../protocol/manifest.ts';
 import type { Engine } from './engine/engine.ts';
 import { PreparedTable, type RowPatch, type RowSource } from './engine/prepared-table.ts';
 import { specOf } from './engine/schemes.ts';
-import type { LiveFiles } from './files/live-files.ts';
 import { ServedHint } from './hints/served-hint.ts';
 import { placerFor } from './layout/placer.ts';
-import type { LiveIndex } from './search/live-index.ts';
+import { LiveIndex } from './search/live-index.ts';
 import type { IndexPatch } from './search/update.ts';
+import type { ServedEpoch } from './served-dataset.ts';
 import type { Store } from './store/store.ts';
+import type { Staged } from './writes/stage.ts';
 
-export interface WholeEpoch {
-  manifest: Manifest;
+export interface WholeEpoch extends ServedEpoch {
   table: PreparedTable;
-  hint: ServedHint | undefined;
-  /** For the kind `files`, whose own table only says what each file is. */
-  files?: LiveFiles;
 }
 
 /** The next epoch: a table of its own, or rows to replace in the present one. */
@@ -47,4 +44,16 @@ export async function prepareEpoch(
     fill(firstRow, rows);
   };
   return epochOf(manifest, await PreparedTable.prepare(specOf(manifest), engine, source));
+}
+
+/** Prepares the tables that staged writes have laid out anew. */
+export async function epochAfter(store: Store, staged: Staged, engine: Engine): Promise<Epoch> {
+  const { manifest, patches, index } = staged;
+  const next = patches ? { manifest, patches } : await prepareEpoch(store, manifest, engine);
+  try {
+    return { ...next, index: index ?? (await LiveIndex.load(store, manifest, engine)) };
+  } catch (error) {
+    if ('table' in next) next.table.release();
+    throw error;
+  }
 }

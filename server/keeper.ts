@@ -1,56 +1,44 @@
 /** Keeps one dataset's prepared table equal to its file, through imports and writes. */
-import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BlindfetchError, messageOf } from '../protocol/errors.ts';
+import { messageOf } from '../protocol/errors.ts';
 import type { Manifest } from '../protocol/manifest.ts';
 import type { Receipt } from '../protocol/writes.ts';
-import type { Engine } from './engine/engine.ts';
-import type { KeyCache } from './engine/key-cache.ts';
-import { type Epoch, epochOf, prepareEpoch, type WholeEpoch } from './epoch.ts';
+import type { DatasetKeeper, Holdings, Surroundings } from './catalog.ts';
+import { type Epoch, epochAfter, epochOf, prepareEpoch, type WholeEpoch } from './epoch.ts';
 import { LiveFiles } from './files/live-files.ts';
 import { LiveDataset } from './live-dataset.ts';
-import type { Log, LogFields } from './log.ts';
+import type { LogFields } from './log.ts';
 import { LiveIndex } from './search/live-index.ts';
-import { writeFault } from './store/faults.ts';
-import { currentFile } from './store/folder.ts';
-import { LOCK_RETRY_MS, Store } from './store/store.ts';
+import { Serial } from './serial.ts';
+import { lockedOut, unavailable, writeFault } from './store/faults.ts';
+import { currentFile, datasetNames, identify } from './store/folder.ts';
+import { LOCK_PATIENCE_MS, LOCK_RETRY_MS, Store } from './store/store.ts';
 import { loadTable, saveTable } from './store/table-cache.ts';
 import type { RawChange } from './writes/changes.ts';
 import { WriteQueue } from './writes/queue.ts';
 import { stageWrites } from './writes/stage.ts';
 
-export interface Surroundings {
-  data: string;
-  engine: Engine;
-  keyCache: KeyCache;
-  log: Log;
-}
-
-const LOCK_PATIENCE_MS = 60_000;
 /** A load may fail for a cause that passes, such as too little memory. */
 const RETRY_LOAD_MS = 30_000;
 
-/** The inode tells a file from a later one of the same name, since the first is held open. */
-function identify(file: string): string {
-  return `${file} ${statSync(file, { throwIfNoEntry: false })?.ino ?? 0}`;
+/** The datasets of the folder, each prepared in this process. */
+export function localHoldings(around: Surroundings): Holdings {
+  return {
+    names: () => datasetNames(around.data),
+    has: (name) => currentFile(around.data, name) !== undefined,
+    keep: (name) => new Keeper(name, around),
+  };
 }
 
-export function unavailable(name: string): BlindfetchError {
-  return new BlindfetchError(
-    'DATASET_UNAVAILABLE',
-    `The dataset "${name}" could not be loaded. The server's log says why.`,
-  );
-}
-
-export class Keeper {
+class Keeper implements DatasetKeeper {
   live: LiveDataset | undefined;
   private readonly name: string;
   private readonly around: Surroundings;
-  private readonly writes = new WriteQueue((group) => this.inOrder(() => this.commit(group)));
+  private readonly writes = new WriteQueue((group) => this.jobs.run(() => this.commit(group)));
   private source: { store: Store; identity: string } | undefined;
   private failed: { identity: string; until: number } | undefined;
   /** Loads and writes run one at a time. Lookups do not wait for them. */
-  private jobs: Promise<unknown> = Promise.resolve();
+  private readonly jobs = new Serial();
   /** The manifest of the table that was last read from the cache, or written to it. */
   private cached: Manifest | undefined;
   private closed = false;
@@ -63,7 +51,7 @@ export class Keeper {
   /** Takes up a new import, a removal, or another server's writes. */
   async refresh(): Promise<void> {
     // A write does this for itself, and may be a long rebuild.
-    if (!this.writes.busy) await this.inOrder(() => this.follow());
+    if (!this.writes.busy) await this.jobs.run(() => this.follow());
   }
 
   /** Resolves once the changes are durable and lookups see them. */
@@ -71,9 +59,13 @@ export class Keeper {
     return this.writes.submit(changes);
   }
 
+  get fault(): Error {
+    return unavailable(this.name);
+  }
+
   async close(): Promise<void> {
     this.closed = true;
-    await this.jobs;
+    await this.jobs.idle();
     try {
       await this.cacheWrites();
     } catch (error) {
@@ -107,12 +99,6 @@ export class Keeper {
       if (changed) await this.cache(store, epoch);
       await live.index?.cache(store, epoch.manifest, this.warn);
     });
-  }
-
-  private inOrder<T>(job: () => Promise<T>): Promise<T> {
-    const result = this.jobs.then(job);
-    this.jobs = result.catch(() => undefined);
-    return result;
   }
 
   private drop(): void {
@@ -199,10 +185,7 @@ export class Keeper {
       store.rollBack();
       await sleep(LOCK_RETRY_MS);
     }
-    throw new BlindfetchError(
-      'OVERLOADED',
-      'Another process keeps this dataset locked. Nothing was written; try again shortly.',
-    );
+    throw lockedOut();
   }
 
   private async commit(group: RawChange[][]): Promise<Receipt[]> {
@@ -212,7 +195,9 @@ export class Keeper {
     let receipts: Receipt[];
     try {
       if (store.epoch !== live.manifest.epoch) await this.load(store);
-      ({ next, receipts } = await stageWrites(store, live.manifest, engine, group));
+      const staged = await stageWrites(store, live.manifest, group);
+      receipts = staged.receipts;
+      next = staged.next && (await epochAfter(store, staged.next, engine));
       store.db.exec('COMMIT');
     } catch (error) {
       if (next && 'table' in next) next.table.release();

@@ -1,122 +1,33 @@
-/** A dataset, prepared: messages in, messages out, with no HTTP in sight. */
-import { setTimeout as sleep } from 'node:timers/promises';
-import { maxQueryItems, queryItemBytes } from '../protocol/batches.ts';
-import type { Bytes } from '../protocol/bytes.ts';
+/** A dataset whose table is prepared in this process. */
 import { BlindfetchError } from '../protocol/errors.ts';
-import type { EpochRange } from '../protocol/hints.ts';
 import { keyScopeOf } from '../protocol/key-scope.ts';
 import type { Manifest } from '../protocol/manifest.ts';
-import {
-  decodeMessage,
-  encodeMessage,
-  type ItemBytes,
-  madeForOf,
-  type Message,
-  messageBytes,
-} from '../protocol/messages.ts';
+import type { Message } from '../protocol/messages.ts';
 import type { Request } from './engine/addon.ts';
 import { Batcher, type Waiting } from './engine/batcher.ts';
 import type { Engine } from './engine/engine.ts';
-import type { KeyCache } from './engine/key-cache.ts';
+import { type KeyCache, unknownKeys } from './engine/key-cache.ts';
 import type { RowPatch } from './engine/prepared-table.ts';
 import type { Epoch, WholeEpoch } from './epoch.ts';
-import type { LiveFiles } from './files/live-files.ts';
-import type { HintDownload, ServedHint } from './hints/served-hint.ts';
 import { LiveIndex } from './search/live-index.ts';
+import { type Answer, ServedDataset } from './served-dataset.ts';
 
-export type RequestType = 'key upload' | 'query';
-
-/** A reader who is told that its layout is stale has this long to ask under the new one. */
-const LAYOUT_GRACE_MS = 750;
-
-interface Answer {
-  replies: Bytes[];
-  epoch: number;
-  serverMicros: number;
-}
-
-export class LiveDataset {
+export class LiveDataset extends ServedDataset {
   index: LiveIndex | undefined;
-  private epoch: WholeEpoch;
-  private keyScope: string;
+  protected epoch: WholeEpoch;
+  protected keyScope: string;
   private readonly engine: Engine;
   private readonly keyCache: KeyCache;
   private readonly queries: Batcher<Message, Answer>;
-  private retired = false;
-  /** When this layout first turned a reader away. */
-  private firstStaleAt: number | undefined;
 
   constructor(epoch: WholeEpoch, engine: Engine, keyCache: KeyCache, index?: LiveIndex) {
+    super();
     this.index = index;
     this.epoch = epoch;
     this.keyScope = keyScopeOf(epoch.manifest, epoch.table.costs.keyBytes);
     this.engine = engine;
     this.keyCache = keyCache;
-    this.queries = new Batcher(engine, (batch) => this.answer(batch));
-  }
-
-  get manifest(): Manifest {
-    return this.epoch.manifest;
-  }
-
-  get files(): LiveFiles | undefined {
-    return this.epoch.files;
-  }
-
-  /** The manifest as clients get it. */
-  get publicManifest(): Manifest {
-    const { manifest, hint } = this.epoch;
-    return hint ? { ...manifest, hint: { sha256: hint.log.latest.sha256 } } : manifest;
-  }
-
-  /** The size of the largest valid message of this type. */
-  maxBytes(type: RequestType): number {
-    const { itemBytes, maxItems } = this.expected(type);
-    return messageBytes(itemBytes, maxItems);
-  }
-
-  /** Returns the id that queries name the keys by. */
-  async uploadKeys(bytes: Bytes, signal?: AbortSignal): Promise<string> {
-    if (this.epoch.table.costs.keyBytes === 0) {
-      // A client that still knows an earlier scheme must hear that, and fetch the manifest.
-      if (isMessage('key upload', bytes))
-        this.requireCurrent('key upload', madeForOf('key upload', bytes));
-      throw new BlindfetchError('NOT_FOUND', `The scheme ${this.manifest.scheme} takes no keys.`);
-    }
-    const { id, madeFor, items } = await this.read('key upload', bytes);
-    await this.engine.inTurn(async () => {
-      this.requireCurrent('key upload', madeFor);
-      const { table } = this.epoch;
-      const keys = await table.loadKeys(items[0] ?? new Uint8Array());
-      this.keyCache.add(madeFor, id, keys, table.costs.keyMemoryBytes);
-    }, signal);
-    return id;
-  }
-
-  async query(bytes: Bytes, signal?: AbortSignal): Promise<Bytes> {
-    const query = await this.read('query', bytes);
-    const capacity = this.epoch.table.costs.batch;
-    const { replies, ...times } = await this.queries.submit(
-      query,
-      query.items.length,
-      capacity,
-      signal,
-    );
-    return encodeMessage(
-      'reply',
-      { madeFor: query.madeFor, refersTo: query.id, ...times },
-      replies,
-    );
-  }
-
-  /** `scope`, where a client states one, is that of the table it knows. */
-  async downloadHint(scope: string | undefined, signal?: AbortSignal): Promise<HintDownload> {
-    this.requireHint(scope);
-    return this.engine.inTurn(() => this.requireHint(scope).download(), signal);
-  }
-
-  hintDeltas(scope: string | undefined, range: EpochRange): Bytes {
-    return this.requireHint(scope).log.read(range);
+    this.queries = new Batcher(engine, (batch) => this.answerAll(batch));
   }
 
   /** Lends the table to `use`, at an epoch that no write changes meanwhile. */
@@ -129,10 +40,7 @@ export class LiveDataset {
    * Where that fails, the dataset is retired.
    */
   async advance(next: Epoch): Promise<void> {
-    const moved = next.manifest.layout.id !== this.manifest.layout.id;
-    if (moved && this.firstStaleAt !== undefined) {
-      await sleep(Math.max(0, this.firstStaleAt + LAYOUT_GRACE_MS - performance.now()));
-    }
+    const moved = await this.makeWayFor(next.manifest);
     this.queries.seal();
     await this.engine.inTurnAlways(async () => {
       if ('table' in next) {
@@ -159,6 +67,23 @@ export class LiveDataset {
     this.keyCache.dropScope(this.keyScope);
   }
 
+  protected storeKeys({ id, madeFor, items }: Message, signal?: AbortSignal): Promise<void> {
+    return this.engine.inTurn(async () => {
+      this.requireCurrent('key upload', madeFor);
+      const { table } = this.epoch;
+      const keys = await table.loadKeys(items[0] ?? new Uint8Array());
+      this.keyCache.add(madeFor, id, keys, table.costs.keyMemoryBytes);
+    }, signal);
+  }
+
+  protected answer(query: Message, signal?: AbortSignal): Promise<Answer> {
+    return this.queries.submit(query, query.items.length, this.epoch.table.costs.batch, signal);
+  }
+
+  protected betweenWrites<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.engine.inTurn(job, signal);
+  }
+
   private advanceIndex({ manifest, index }: Epoch): void {
     if (index && !(index instanceof LiveIndex)) {
       this.index?.apply(manifest.epoch, index);
@@ -182,7 +107,7 @@ export class LiveDataset {
   }
 
   /** One pass for all the queries. One that is stale, names no keys or is bad fails alone. */
-  private async answer(batch: Waiting<Message, Answer>[]): Promise<void> {
+  private async answerAll(batch: Waiting<Message, Answer>[]): Promise<void> {
     const { table, manifest } = this.epoch;
     const requests: Request[] = [];
     const admitted = batch.filter(({ job, reject }) => {
@@ -211,59 +136,6 @@ export class LiveDataset {
     const keys = this.keyCache.get(this.keyScope, refersTo);
     if (keys || this.epoch.table.costs.keyBytes === 0)
       return items.map((query) => ({ keys, query }));
-    throw new BlindfetchError(
-      'KEYS_UNKNOWN',
-      'The server does not hold the keys that the query names. Upload them again.',
-    );
+    throw unknownKeys();
   }
-
-  private expected(type: RequestType): { itemBytes: ItemBytes; maxItems: number } {
-    const { costs } = this.epoch.table;
-    if (type === 'query') {
-      return { itemBytes: queryItemBytes(costs), maxItems: maxQueryItems(this.manifest, costs) };
-    }
-    return { itemBytes: costs.keyBytes, maxItems: 1 };
-  }
-
-  private requireHint(scope: string | undefined): ServedHint {
-    const { hint, manifest } = this.epoch;
-    if (this.retired || (scope !== undefined && scope !== hint?.scope)) throw this.stale('request');
-    if (hint) return hint;
-    throw new BlindfetchError('NOT_FOUND', `The scheme ${manifest.scheme} has no hint.`);
-  }
-
-  private requireCurrent(type: RequestType, madeFor: string): void {
-    const current = type === 'query' ? this.manifest.layout.id : this.keyScope;
-    if (madeFor !== current || this.retired) throw this.stale('message');
-  }
-
-  private stale(what: string): BlindfetchError {
-    this.firstStaleAt ??= performance.now();
-    return new BlindfetchError(
-      'LAYOUT_STALE',
-      `The ${what} was made for another layout of this dataset. Fetch the manifest again.`,
-    );
-  }
-
-  /** The layout is checked before the size, since an old layout's messages may be larger. */
-  private async read(type: RequestType, bytes: Bytes): Promise<Message> {
-    this.requireCurrent(type, madeForOf(type, bytes));
-    if (bytes.length > this.maxBytes(type)) throw tooLarge(type, this.maxBytes(type));
-    return decodeMessage(type, bytes, this.expected(type));
-  }
-}
-
-function isMessage(type: RequestType, bytes: Bytes): boolean {
-  try {
-    return madeForOf(type, bytes) !== '';
-  } catch {
-    return false;
-  }
-}
-
-export function tooLarge(type: RequestType, limit: number): BlindfetchError {
-  return new BlindfetchError(
-    'MESSAGE_TOO_LARGE',
-    `The ${type} is larger than the ${limit} bytes that this dataset takes.`,
-  );
 }

@@ -1,14 +1,14 @@
 /** The service on a socket of its own. */
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import express, { type Express } from 'express';
-import { BlindfetchError, messageOf } from '../protocol/errors.ts';
 import type { Calls, CallSetup } from './calls/index.ts';
 import type { Catalog } from './catalog.ts';
+import type { ClusterOptions, Coordinator } from './cluster/coordinator/coordinator.ts';
 import type { Engine } from './engine/engine.ts';
 import type { KeyCache } from './engine/key-cache.ts';
 import { HTTP_LIMITS } from './http/limits.ts';
+import { listen } from './http/listen.ts';
 import { notFound, sendProblem } from './http/problems.ts';
 import { siteRouter } from './http/site.ts';
 import { createTlsServer, type TlsFiles } from './http/tls.ts';
@@ -26,6 +26,8 @@ export interface ServeOptions extends ServiceOptions {
   graceMs?: number;
   /** Switches the mailbox service on. */
   calls?: CallSetup;
+  /** Makes this server a coordinator. */
+  cluster?: ClusterOptions;
   log: Log;
 }
 
@@ -35,6 +37,7 @@ export interface RunningServer {
   catalog: Catalog;
   keyCache: KeyCache;
   calls?: Calls;
+  coordinator?: Coordinator;
   /** Reads the TLS files again. Where they are bad, it logs that and keeps the old ones. */
   reloadTls?: () => void;
   /** Lets running requests finish, then frees the tables. */
@@ -46,22 +49,6 @@ function createApp(service: Service, options: ServeOptions, calls?: Calls): Expr
     .set('etag', false)
     .set('trust proxy', options.proxies ?? 0)
     .use(siteRouter(service, { web: true, ...options }, calls), notFound, sendProblem(options.log));
-}
-
-async function listen(server: Server, { port, host }: ServeOptions): Promise<number> {
-  // Longer than a client's or a proxy's idle limit, so that no query meets a closing connection.
-  server.keepAliveTimeout = 65_000;
-  server.headersTimeout = HTTP_LIMITS.silenceMs;
-  server.requestTimeout = HTTP_LIMITS.requestMs;
-  try {
-    await once(server.listen(port, host), 'listening');
-    return (server.address() as AddressInfo).port;
-  } catch (error) {
-    throw new BlindfetchError(
-      'INVALID_ARGUMENT',
-      `Cannot listen on ${host}, port ${port} (${messageOf(error)}). Choose another port or host.`,
-    );
-  }
 }
 
 /** Returns what stops the server listening, and ends each connection once it is idle or late. */
@@ -85,10 +72,9 @@ function drainerOf(server: Server, graceMs: number): () => Promise<void> {
   };
 }
 
-/** Resolves once every dataset is prepared. The port opens first, and answers health checks. */
-export async function serve(options: ServeOptions): Promise<RunningServer> {
+async function open(options: ServeOptions, coordinator?: Coordinator): Promise<RunningServer> {
   const { host, tls, log, graceMs = HTTP_LIMITS.graceMs } = options;
-  const service = new Service(options, log);
+  const service = new Service(options, log, coordinator);
   const calls =
     options.calls &&
     (await import('./calls/index.ts')).openCalls(
@@ -117,5 +103,18 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
   }
   const url = `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${port}`;
   const { engine, catalog, keyCache } = service;
-  return { url, engine, catalog, keyCache, calls, reloadTls: secure?.reload, close };
+  return { url, engine, catalog, keyCache, calls, coordinator, reloadTls: secure?.reload, close };
+}
+
+/** Resolves once every dataset is prepared. The port opens first, and answers health checks. */
+export async function serve(options: ServeOptions): Promise<RunningServer> {
+  if (!options.cluster) return open(options);
+  const { Coordinator } = await import('./cluster/coordinator/coordinator.ts');
+  const coordinator = await Coordinator.join(options.cluster, options.log, options.keyCacheBytes);
+  try {
+    return await open(options, coordinator);
+  } catch (error) {
+    await coordinator.close();
+    throw error;
+  }
 }

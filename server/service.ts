@@ -2,8 +2,10 @@
 import { statSync } from 'node:fs';
 import { BlindfetchError, messageOf } from '../protocol/errors.ts';
 import { Catalog } from './catalog.ts';
+import type { Coordinator } from './cluster/coordinator/coordinator.ts';
 import { Engine } from './engine/engine.ts';
 import { KeyCache } from './engine/key-cache.ts';
+import { localHoldings } from './keeper.ts';
 import type { Log } from './log.ts';
 import type { ServiceOptions } from './options.ts';
 import { requireSqlite } from './store/sqlite.ts';
@@ -15,12 +17,15 @@ export class Service {
   readonly keyCache: KeyCache;
   readonly catalog: Catalog;
   readonly log: Log;
+  /** Where the tables are on a cluster's workers. */
+  readonly coordinator: Coordinator | undefined;
   state: 'starting' | 'serving' | 'stopping' = 'starting';
   private readonly data: string;
   private starting: Promise<void> | undefined;
   private watch: NodeJS.Timeout | undefined;
 
-  constructor({ data, threads, queue, keyCacheBytes }: ServiceOptions, log: Log) {
+  constructor(options: ServiceOptions, log: Log, coordinator?: Coordinator) {
+    const { data, threads, queue, keyCacheBytes } = options;
     if (statSync(data, { throwIfNoEntry: false })?.isDirectory() === false) {
       throw new BlindfetchError('INVALID_ARGUMENT', `${data} is a file; --data takes a folder.`);
     }
@@ -29,12 +34,15 @@ export class Service {
     this.log = log;
     this.engine = new Engine(threads, queue);
     this.keyCache = new KeyCache(keyCacheBytes);
-    this.catalog = new Catalog({ data, engine: this.engine, keyCache: this.keyCache, log });
+    this.coordinator = coordinator;
+    const around = { data, engine: this.engine, keyCache: this.keyCache, log };
+    this.catalog = new Catalog(data, coordinator?.holdings(around) ?? localHoldings(around));
   }
 
   /** Resolves once every dataset is prepared, or has failed. From then on it follows the folder. */
   start(): Promise<void> {
-    return (this.starting ??= this.catalog.refresh().then(() => {
+    return (this.starting ??= this.catalog.refresh().then(async () => {
+      await this.coordinator?.settled();
       if (this.state !== 'starting') return;
       this.state = 'serving';
       this.watch = setInterval(() => void this.refresh(), WATCH_EVERY_MS).unref();
@@ -46,6 +54,8 @@ export class Service {
     this.state = 'stopping';
     clearInterval(this.watch);
     await drain?.();
+    // First, since work that waits for the cluster ends with it.
+    await this.coordinator?.close();
     await this.catalog.close();
   }
 

@@ -6,6 +6,7 @@ import { formatBytes } from '../../protocol/bytes.ts';
 import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
 import { type DatasetSummary, summarise } from '../../protocol/manifest.ts';
 import { datasetNames } from '../store/folder.ts';
+import { type NatsFlags, natsOf, withNatsFlags } from './nats-flags.ts';
 import { dataOption, jsonOption } from './options.ts';
 import { note, print, printColumns, reportError } from './output.ts';
 import { withProgress } from './progress.ts';
@@ -55,11 +56,13 @@ async function list({ data, json = false }: Flags): Promise<void> {
   else if (names.length === 0) note(`${data} holds no datasets yet; \`import\` adds one.`);
 }
 
-async function remove(names: string[], { data, json }: Flags): Promise<void> {
+async function remove(names: string[], flags: Flags & NatsFlags): Promise<void> {
+  const [{ data, json }, nats] = [flags, natsOf(flags)];
   const { checkRemovable, removeDataset } = await import('../store/datasets.ts');
-  for (const name of names) checkRemovable(data, name);
+  if (nats) await (await import('../cluster/removal.ts')).removeFromCluster(nats, names);
+  else for (const name of names) checkRemovable(data, name);
   for (const name of new Set(names)) {
-    removeDataset(data, name);
+    if (!nats) removeDataset(data, name);
     print(json ? JSON.stringify({ name, removed: true }) : `Removed "${name}".`);
   }
 }
@@ -97,7 +100,7 @@ export const listCommand = new Command('list')
   .addOption(jsonOption())
   .action(list);
 
-export const removeCommand = new Command('remove')
+export const removeCommand = withNatsFlags(new Command('remove'), 'delete them from this cluster')
   .description('delete datasets; a running server drops them')
   .argument('<names...>')
   .addOption(dataOption())

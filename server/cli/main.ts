@@ -13,6 +13,7 @@ import { proxyCommand } from './proxy.ts';
 import { rebuildCommand } from './rebuild.ts';
 import { searchCommand } from './search.ts';
 import { serveCommand } from './serve.ts';
+import { workerCommand } from './worker.ts';
 import { deleteCommand, putCommand } from './write.ts';
 
 const { version, description } = createRequire(import.meta.url)('#package') as {
@@ -24,6 +25,7 @@ const program = new Command('blindfetch').description(description).version(versi
 const commands = [
   importCommand,
   serveCommand,
+  workerCommand,
   getCommand,
   searchCommand,
   putCommand,

@@ -1,11 +1,18 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { BlindfetchError } from '../../protocol/errors.ts';
-import { DEFAULT_MAX_WAITING } from '../engine/engine.ts';
+import { CLUSTER_LIMITS } from '../cluster/limits.ts';
 import { HTTP_LIMITS } from '../http/limits.ts';
 import type { TlsFiles } from '../http/tls.ts';
-import type { Log } from '../log.ts';
-import type { RunningServer } from '../serve.ts';
 import { type CallFlags, callOptions, callsOf } from './call-options.ts';
+import {
+  type DaemonFlags,
+  keyCacheOption,
+  logFormatOption,
+  logOf,
+  queueOption,
+  stopOnSignals,
+} from './daemon.ts';
+import { exitWhenLost, type NatsFlags, natsOf, withNatsFlags } from './nats-flags.ts';
 import {
   adminToken,
   dataOption,
@@ -14,26 +21,22 @@ import {
   threadsOption,
   wholeNumber,
 } from './options.ts';
-import { note, print } from './output.ts';
+import { print } from './output.ts';
 
-interface Flags extends CallFlags {
+interface Flags extends DaemonFlags, CallFlags, NatsFlags {
   data: string;
   port: number;
   host: string;
-  threads?: number;
-  keyCache: number;
-  queue: number;
   rateLimit: number;
   proxies: number;
-  grace: number;
   cors?: string[];
   tlsCert?: string;
   tlsKey?: string;
   web: boolean;
-  logFormat?: 'text' | 'json';
   logRequests?: boolean;
   watch?: boolean;
-  json?: boolean;
+  shards?: number;
+  replicas?: number;
 }
 
 function tlsOf({ tlsCert: cert, tlsKey: key }: Flags): TlsFiles | undefined {
@@ -42,25 +45,12 @@ function tlsOf({ tlsCert: cert, tlsKey: key }: Flags): TlsFiles | undefined {
   throw new BlindfetchError('INVALID_ARGUMENT', 'Give --tls-cert and --tls-key together.');
 }
 
-async function logOf({ logFormat, json }: Flags): Promise<Log> {
-  const format = logFormat ?? (process.stderr.isTTY && !json ? 'text' : 'json');
-  return format === 'text' ? note : (await import('../log.ts')).jsonLog();
-}
-
-/** A second signal ends the process at once, as signals do by default. */
-function stopOnSignals(server: RunningServer, log: Log): void {
-  const stop = (signal: string): void => {
-    process.off('SIGINT', stop).off('SIGTERM', stop);
-    log(`stopping on ${signal}`);
-    void server.close().then(() => process.exit());
-  };
-  process.on('SIGINT', stop).on('SIGTERM', stop);
-}
-
 async function run(flags: Flags): Promise<void> {
   const { serve } = await import('../serve.ts');
   const log = await logOf(flags);
   const tokens = { adminToken: adminToken(), readTokens: readTokens() };
+  const { shards, replicas } = flags;
+  const nats = natsOf(flags, shards, replicas);
   const server = await serve({
     ...flags,
     ...tokens,
@@ -68,16 +58,25 @@ async function run(flags: Flags): Promise<void> {
     graceMs: flags.grace * 1000,
     tls: tlsOf(flags),
     calls: callsOf(flags),
+    cluster: nats && { nats, shards, replicas },
     log,
   });
-  const { url, catalog } = server;
+  const { url, catalog, coordinator } = server;
   const { isa, threads } = server.engine;
   const datasets = catalog.list().map((dataset) => dataset.manifest.name);
-  if (datasets.length === 0) log(`${flags.data} holds no datasets yet; \`import\` adds one.`);
-  log(`${isa} kernels, ${threads} thread${threads === 1 ? '' : 's'}`, { isa, threads });
+  if (datasets.length + catalog.unavailable.length === 0) {
+    log(`${flags.data} holds no datasets yet; \`import\` adds one.`);
+  }
+  if (coordinator) {
+    const { workers } = coordinator.health;
+    log(`coordinating ${workers} worker${workers === 1 ? '' : 's'}`, { workers });
+    exitWhenLost(coordinator.cluster);
+  } else {
+    log(`${isa} kernels, ${threads} thread${threads === 1 ? '' : 's'}`, { isa, threads });
+  }
   if (tokens.readTokens) log('reads need a token');
   log(tokens.adminToken ? 'writes need the token' : 'read-only: BLINDFETCH_ADMIN_TOKEN is not set');
-  stopOnSignals(server, log);
+  stopOnSignals(() => server.close(), log);
   if (server.reloadTls) process.on('SIGHUP', server.reloadTls);
   if (flags.watch) (await import('../watch/index.ts')).watchSources(flags.data, log);
   const message = `listening on ${url}`;
@@ -97,8 +96,8 @@ export const serveCommand = new Command('serve')
   .option('--cors <origin...>', 'let pages of these origins, or of any for *, call the API')
   .option('--no-web', 'leave the web app out')
   .addOption(threadsOption('threads for answers (default: one per core)'))
-  .option('--key-cache <MiB>', "memory for clients' keys", wholeNumber(1, 2 ** 20), 512)
-  .option('--queue <count>', 'requests that may wait', wholeNumber(1, 2 ** 20), DEFAULT_MAX_WAITING)
+  .addOption(keyCacheOption())
+  .addOption(queueOption())
   .option(
     '--rate-limit <count>',
     'requests a second from one address; 0 lifts the limit',
@@ -111,16 +110,18 @@ export const serveCommand = new Command('serve')
     count,
     HTTP_LIMITS.graceMs / 1000,
   )
-  .addOption(
-    new Option('--log-format <format>', 'default: text on a terminal, and otherwise json').choices([
-      'text',
-      'json',
-    ]),
-  )
+  .addOption(logFormatOption())
   .option('--log-requests', "log each request's route, status and time")
   .option('--watch', 'import a dataset again when its source files change')
   .addOption(dataOption())
   .addOption(jsonOption())
   .action(run);
 
+withNatsFlags(serveCommand, "coordinate a cluster's workers, through these NATS servers")
+  .option(
+    '--shards <count>',
+    'shards of each table (default: one per worker)',
+    wholeNumber(1, CLUSTER_LIMITS.shards),
+  )
+  .option('--replicas <count>', 'workers that hold each shard (default: 2)', wholeNumber(1, 16));
 for (const option of callOptions()) serveCommand.addOption(option);

@@ -44,6 +44,18 @@ export interface Costs {
   log2Failure: number;
 }
 
+/** What one shard holds. wasm-core/scheme/share.h explains each field. */
+export interface Share {
+  begin: number;
+  end: number;
+  lineBytes: number;
+  stripeRowBytes: number;
+  memoryBytes: number;
+  partBytes: number;
+  hintOffset: number;
+  hintBytes: number;
+}
+
 export interface Request {
   keys: Handle<'keys'> | undefined;
   query: Uint8Array;
@@ -58,6 +70,12 @@ interface Addon {
   describe(...table: [...Shape, parameters: string]): Costs;
   createPool(threads: number): Handle<'pool'>;
   openTable(...table: [...Shape, parameters: string, pool: Handle<'pool'>]): Handle<'table'>;
+  splitTable(...table: [...Shape, parameters: string, wanted: number]): Handle<'split'>;
+  describeSplit(split: Handle<'split'>): { shares: Share[]; combinesWithKeys: boolean };
+  openShard(split: Handle<'split'>, shard: number, pool: Handle<'pool'>): Handle<'table'>;
+  loadCombiningKeys(split: Handle<'split'>, upload: Uint8Array): Promise<Handle<'keys'>>;
+  combine(split: Handle<'split'>, keys: Request['keys'], parts: Uint8Array[]): Promise<Bytes>;
+  updateHint(split: Handle<'split'>, change: [hint: Uint8Array, delta: Uint8Array]): Promise<void>;
   writeRows(table: Handle<'table'>, firstRow: number, rows: Uint8Array): Promise<void>;
   /** Must come between writes and the next answer. Resolves with the hint's delta. */
   commit(table: Handle<'table'>): Promise<Bytes>;

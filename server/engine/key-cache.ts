@@ -13,6 +13,13 @@ function release(keys: Handle<'keys'>): void {
   });
 }
 
+export function unknownKeys(): BlindfetchError {
+  return new BlindfetchError(
+    'KEYS_UNKNOWN',
+    'The server does not hold the keys that the query names. Upload them again.',
+  );
+}
+
 /** Clients' uploaded keys, for all datasets. The least recently used go first. */
 export class KeyCache {
   private readonly cache: LRUCache<string, Handle<'keys'>>;

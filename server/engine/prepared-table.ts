@@ -5,6 +5,7 @@ import { Pace } from '../pace.ts';
 import { type Costs, fromNative, type Handle, native, nativeAsync, type Request } from './addon.ts';
 import type { Engine } from './engine.ts';
 import { costsOf, requireMemory, type TableSpec } from './schemes.ts';
+import type { Split } from './split.ts';
 
 /** Small enough that filling one does not hold up the event loop. */
 const CHUNK_BYTES = 1 << 20;
@@ -16,6 +17,9 @@ export interface RowPatch {
   firstRow: number;
   rows: Bytes;
 }
+
+type Patches = Iterable<RowPatch> | AsyncIterable<RowPatch>;
+type Fill = (table: PreparedTable) => Promise<unknown>;
 
 /** The bytes of a row as it is written, and how many rows to write at once. */
 function chunking({ rowBytes }: TableSpec, { tagBytes, writeUnit }: Costs): [number, number] {
@@ -50,8 +54,9 @@ export async function encodePatches(
   return patches;
 }
 
-function* everyRow(spec: TableSpec, costs: Costs, source: RowSource): Generator<RowPatch> {
-  const [stride, step] = chunking(spec, costs);
+/** Each patch is valid until the next is asked for. */
+export function* everyRow(spec: TableSpec, source: RowSource): Generator<RowPatch> {
+  const [stride, step] = chunking(spec, costsOf(spec));
   const chunk = new Uint8Array(Math.min(step, spec.rows) * stride);
   for (let firstRow = 0; firstRow < spec.rows; firstRow += step) {
     const rows = chunk.subarray(0, Math.min(step, spec.rows - firstRow) * stride);
@@ -81,23 +86,17 @@ export class PreparedTable {
   readonly costs: Costs;
   private readonly handle: Handle<'table'>;
 
-  private constructor(spec: TableSpec, engine: Engine) {
+  private constructor(spec: TableSpec, handle: Handle<'table'>) {
     this.spec = spec;
     this.costs = costsOf(spec);
-    requireMemory(this.costs);
-    const { scheme, rows, rowBytes, parameters } = spec;
-    this.handle = native((addon) =>
-      addon.openTable(scheme, rows, rowBytes, parameterText(parameters), engine.pool),
-    );
+    this.handle = handle;
   }
 
   static prepare(spec: TableSpec, engine: Engine, source: RowSource): Promise<PreparedTable> {
-    return PreparedTable.filled(spec, engine, (table) =>
-      table.patch(everyRow(spec, table.costs, source)),
-    );
+    return PreparedTable.filled(spec, engine, (table) => table.patch(everyRow(spec, source)));
   }
 
-  static fromPatches(spec: TableSpec, engine: Engine, patches: RowPatch[]): Promise<PreparedTable> {
+  static fromPatches(spec: TableSpec, engine: Engine, patches: Patches): Promise<PreparedTable> {
     return PreparedTable.filled(spec, engine, (table) => table.patch(patches));
   }
 
@@ -117,32 +116,48 @@ export class PreparedTable {
     });
   }
 
-  private static async filled(
-    spec: TableSpec,
+  /** One shard, from its own rows. Its answers are partial, and `costs` are the whole table's. */
+  static async shard(
+    split: Split,
+    shard: number,
     engine: Engine,
-    fill: (table: PreparedTable) => Promise<unknown>,
+    rows: Patches,
   ): Promise<PreparedTable> {
-    const table = new PreparedTable(spec, engine);
+    requireMemory(split.shares[shard] ?? split.costs);
+    const handle = native((addon) => addon.openShard(split.handle, shard, engine.pool));
+    return new PreparedTable(split.spec, handle).fill((table) => table.patch(rows));
+  }
+
+  private static async filled(spec: TableSpec, engine: Engine, fill: Fill): Promise<PreparedTable> {
+    requireMemory(costsOf(spec));
+    const { scheme, rows, rowBytes, parameters } = spec;
+    const handle = native((addon) =>
+      addon.openTable(scheme, rows, rowBytes, parameterText(parameters), engine.pool),
+    );
+    return new PreparedTable(spec, handle).fill(fill);
+  }
+
+  private async fill(fill: Fill): Promise<this> {
     try {
-      await fill(table);
+      await fill(this);
     } catch (error) {
-      table.release();
+      this.release();
       throw error;
     }
-    return table;
+    return this;
   }
 
   /**
    * Returns the hint's delta. No answer may run meanwhile, or it could see some of the patches
    * only.
    */
-  async patch(patches: Iterable<RowPatch>): Promise<Bytes> {
+  async patch(patches: Patches): Promise<Bytes> {
     await this.write(patches);
     return nativeAsync((addon) => addon.commit(this.handle));
   }
 
-  private async write(patches: Iterable<RowPatch>): Promise<void> {
-    for (const { firstRow, rows } of patches) {
+  private async write(patches: Patches): Promise<void> {
+    for await (const { firstRow, rows } of patches) {
       await nativeAsync((addon) => addon.writeRows(this.handle, firstRow, rows));
     }
   }
@@ -166,7 +181,7 @@ export class PreparedTable {
    * it uses that of the request before.
    */
   async answerEach(batch: Request[]): Promise<(Bytes | BlindfetchError)[]> {
-    const { sharedBytes, queryBytes, responseBytes } = this.costs;
+    const { sharedBytes, queryBytes } = this.costs;
     const groups: [Request, ...Request[]][] = [];
     for (const request of batch) {
       const keyless = sharedBytes > 0 && request.query.length === queryBytes - sharedBytes;
@@ -182,11 +197,11 @@ export class PreparedTable {
     const replies = await nativeAsync((addon) => addon.answer(this.handle, joined));
     return groups.flatMap((group, i) => {
       const reply = replies[i];
-      return group.map((_, at) =>
-        reply instanceof Uint8Array
-          ? reply.subarray(at * responseBytes, (at + 1) * responseBytes)
-          : fromNative(reply),
-      );
+      return group.map((_, at) => {
+        if (!(reply instanceof Uint8Array)) return fromNative(reply);
+        const each = reply.length / group.length;
+        return reply.subarray(at * each, (at + 1) * each);
+      });
     });
   }
 

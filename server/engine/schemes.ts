@@ -41,7 +41,7 @@ export function smallestCosts(scheme: string): Costs {
   return costsOf(chooseTable(scheme, 1, 1));
 }
 
-export function requireMemory({ memoryBytes }: Costs): void {
+export function requireMemory({ memoryBytes }: Pick<Costs, 'memoryBytes'>): void {
   const available = process.availableMemory();
   if (memoryBytes <= available) return;
   throw new BlindfetchError(

@@ -7,12 +7,11 @@ import { FRAME_HEADER_BYTES } from '../../protocol/files/chunks.ts';
 import { decodeMessage, madeForOf, type Message, messageBytes } from '../../protocol/messages.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { KeyCache } from '../engine/key-cache.ts';
-import type { PreparedTable, Selection } from '../engine/prepared-table.ts';
-import type { RequestType } from '../live-dataset.ts';
+import type { RequestType } from '../served-dataset.ts';
 import type { Store } from '../store/store.ts';
 import { ChunkStore } from './chunk-store.ts';
 import { requireMemoryFor } from './classes.ts';
-import { prepareShelf, releaseShelf, type Shelf } from './shelf.ts';
+import { type ChunkReply, LocalShelf, type Shelf, staleFiles } from './shelf.ts';
 
 /** What the running streams may hold together: their expanded queries, keys and frames. */
 const MAX_HELD_BYTES = 512 << 20;
@@ -32,23 +31,29 @@ export interface FileStream {
   release(): void;
 }
 
-const itemBytes = ({ tables: [{ costs }] }: Shelf, type: RequestType): number =>
+const itemBytes = ({ costs }: Shelf, type: RequestType): number =>
   type === 'query' ? costs.queryBytes : costs.keyBytes;
+
+async function* framesOf(replies: AsyncIterable<ChunkReply>): AsyncGenerator<Bytes> {
+  for await (const { reply, serverMicros } of replies) {
+    const frame = new Uint8Array(FRAME_HEADER_BYTES + reply.length);
+    viewOf(frame).setUint32(0, serverMicros, true);
+    frame.set(reply, FRAME_HEADER_BYTES);
+    yield frame;
+  }
+}
 
 export class LiveFiles {
   readonly catalogue: Catalogue;
-  private readonly shelves = new Map<string, Shelf>();
-  private readonly engine: Engine;
-  private readonly keyCache: KeyCache;
+  private readonly shelves: Map<string, Shelf>;
   private readonly freed = new AbortController();
   /** Above zero while any stream runs. */
   private heldBytes = 0;
   private retirement: NodeJS.Timeout | undefined;
 
-  private constructor(catalogue: Catalogue, engine: Engine, keyCache: KeyCache) {
+  constructor(catalogue: Catalogue, shelves: Shelf[] = []) {
     this.catalogue = catalogue;
-    this.engine = engine;
-    this.keyCache = keyCache;
+    this.shelves = new Map(shelves.map((shelf) => [shelf.spec.id, shelf]));
     // Each running stream listens.
     setMaxListeners(0, this.freed.signal);
   }
@@ -60,7 +65,7 @@ export class LiveFiles {
     onProgress?: (fraction: number) => void,
   ): Promise<LiveFiles> {
     const store = new ChunkStore(source);
-    const files = new LiveFiles(store.catalogue, engine, keyCache);
+    const files = new LiveFiles(store.catalogue);
     const { scheme, classes } = files.catalogue;
     requireMemoryFor(classes.map((spec) => ({ ...spec, table: chunkTableOf(scheme, spec) })));
     const total = classes.reduce((sum, { chunks }) => sum + chunks, 0);
@@ -68,7 +73,8 @@ export class LiveFiles {
     const onTable = (): void => onProgress?.(done++ / total);
     try {
       for (const spec of classes) {
-        files.shelves.set(spec.id, await prepareShelf(store, scheme, spec, engine, onTable));
+        const shelf = await LocalShelf.prepare(store, scheme, spec, { engine, keyCache }, onTable);
+        files.shelves.set(spec.id, shelf);
       }
     } catch (error) {
       files.free();
@@ -85,35 +91,32 @@ export class LiveFiles {
 
   /** Returns the id that queries name the keys by. They serve one class. */
   async uploadKeys(bytes: Bytes, signal?: AbortSignal): Promise<string> {
-    const { id, madeFor, items } = await this.read('key upload', bytes);
-    await this.engine.inTurn(async () => {
-      const [table] = this.shelfOf(madeFor).tables;
-      const keys = await table.loadKeys(items[0] ?? new Uint8Array());
-      this.keyCache.add(madeFor, id, keys, table.costs.keyMemoryBytes);
-    }, signal);
-    return id;
+    const upload = await this.read('key upload', bytes);
+    await this.shelfOf(upload.madeFor).storeKeys(upload, signal);
+    return upload.id;
   }
 
-  /** Expands the query once, to answer it from chunk `from` and from each chunk after it. */
+  /** The answers from chunk `from` on. */
   async open(bytes: Bytes, from: number, signal?: AbortSignal): Promise<FileStream> {
     const query = await this.read('query', bytes);
-    const { tables } = this.shelfOf(query.madeFor);
-    if (from >= tables.length) {
+    const shelf = this.shelfOf(query.madeFor);
+    const { chunks } = shelf.spec;
+    if (from >= chunks) {
       throw new BlindfetchError(
         'INVALID_ARGUMENT',
-        `"from" is ${from}, and this class's last chunk is ${tables.length - 1}.`,
+        `"from" is ${from}, and this class's last chunk is ${chunks - 1}.`,
       );
     }
-    const { selectionBytes, keyMemoryBytes, responseBytes } = tables[0].costs;
+    const { selectionBytes, keyMemoryBytes, responseBytes } = shelf.costs;
     const letGo = this.hold(selectionBytes + keyMemoryBytes + FRAMES_HELD * responseBytes);
     try {
-      const selection = await this.engine.inTurn(() => this.select(query), signal);
+      const answers = await shelf.open(query, from, signal);
       return {
-        bytes: (tables.length - from) * (FRAME_HEADER_BYTES + responseBytes),
-        frames: this.frames(tables.slice(from), selection),
+        bytes: (chunks - from) * (FRAME_HEADER_BYTES + responseBytes),
+        frames: framesOf(answers.replies),
         evicted: this.freed.signal,
         release() {
-          selection.release();
+          answers.release();
           letGo();
         },
       };
@@ -134,8 +137,7 @@ export class LiveFiles {
   private free(): void {
     clearTimeout(this.retirement);
     this.freed.abort();
-    for (const shelf of this.shelves.values()) releaseShelf(shelf);
-    for (const id of this.shelves.keys()) this.keyCache.dropScope(id);
+    for (const shelf of this.shelves.values()) shelf.release();
     this.shelves.clear();
   }
 
@@ -150,39 +152,10 @@ export class LiveFiles {
     };
   }
 
-  private select({ madeFor, refersTo, items }: Message): Promise<Selection> {
-    const [table] = this.shelfOf(madeFor).tables;
-    const keys = this.keyCache.get(madeFor, refersTo);
-    if (keys || table.costs.keyBytes === 0) {
-      return table.select({ keys, query: items[0] ?? new Uint8Array() });
-    }
-    throw new BlindfetchError(
-      'KEYS_UNKNOWN',
-      'The server does not hold the keys that the query names. Upload them again.',
-    );
-  }
-
-  /** Each chunk is a turn of its own, so a long file holds up no lookup and no other stream. */
-  private async *frames(tables: PreparedTable[], selection: Selection): AsyncGenerator<Bytes> {
-    for (const table of tables) {
-      yield await this.engine.inTurnAlways(async () => {
-        const start = performance.now();
-        const reply = await table.answerSelection(selection);
-        const frame = new Uint8Array(FRAME_HEADER_BYTES + reply.length);
-        viewOf(frame).setUint32(0, Math.round((performance.now() - start) * 1000), true);
-        frame.set(reply, FRAME_HEADER_BYTES);
-        return frame;
-      });
-    }
-  }
-
   private shelfOf(classId: string): Shelf {
     const shelf = this.shelves.get(classId);
     if (shelf && !this.retirement) return shelf;
-    throw new BlindfetchError(
-      'LAYOUT_STALE',
-      'The message was made for another import of these files. Fetch the catalogue again.',
-    );
+    throw staleFiles();
   }
 
   private read(type: RequestType, bytes: Bytes): Promise<Message> {

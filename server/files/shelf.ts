@@ -1,19 +1,46 @@
 /** One size class, prepared: a table for each chunk, with a row for each file. */
 import { createHash } from 'node:crypto';
 import type { Bytes } from '../../protocol/bytes.ts';
+import { BlindfetchError } from '../../protocol/errors.ts';
 import { chunkTableOf, type ClassSpec } from '../../protocol/files/catalogue.ts';
 import { CHUNK_CHECKSUM_BYTES, markPlace } from '../../protocol/files/chunks.ts';
+import type { Message } from '../../protocol/messages.ts';
+import type { Costs } from '../engine/addon.ts';
 import type { Engine } from '../engine/engine.ts';
-import { PreparedTable, type RowSource } from '../engine/prepared-table.ts';
+import { type KeyCache, unknownKeys } from '../engine/key-cache.ts';
+import { PreparedTable, type RowSource, type Selection } from '../engine/prepared-table.ts';
 import type { ChunkStore } from './chunk-store.ts';
 
+export interface ChunkReply {
+  reply: Bytes;
+  serverMicros: number;
+}
+
+export interface ChunkReplies {
+  replies: AsyncIterable<ChunkReply>;
+  /** Must be called, once. */
+  release(): void;
+}
+
+/** Here, or on a cluster's workers. */
 export interface Shelf {
-  spec: ClassSpec;
-  tables: [PreparedTable, ...PreparedTable[]];
+  readonly spec: ClassSpec;
+  readonly costs: Costs;
+  storeKeys(upload: Message, signal?: AbortSignal): Promise<void>;
+  /** Expands the query once, to answer it from chunk `from` and from each chunk after it. */
+  open(query: Message, from: number, signal?: AbortSignal): Promise<ChunkReplies>;
+  release(): void;
+}
+
+export function staleFiles(): BlindfetchError {
+  return new BlindfetchError(
+    'LAYOUT_STALE',
+    'The message was made for another import of these files. Fetch the catalogue again.',
+  );
 }
 
 /** Padding has checksums too, so that a client does the same work for it. */
-function rowsOfChunk(store: ChunkStore, spec: ClassSpec, chunk: number): RowSource {
+export function rowsOfChunk(store: ChunkStore, spec: ClassSpec, chunk: number): RowSource {
   const write = (into: Bytes, row: number): void => {
     into.fill(0).set(store.get(spec, row, chunk));
     const slot = markPlace(into, { classId: spec.id, chunk, row });
@@ -26,31 +53,91 @@ function rowsOfChunk(store: ChunkStore, spec: ClassSpec, chunk: number): RowSour
   };
 }
 
-export async function prepareShelf(
-  store: ChunkStore,
-  scheme: string,
-  spec: ClassSpec,
-  engine: Engine,
-  onTable: () => void,
-): Promise<Shelf> {
-  const prepare = (chunk: number): Promise<PreparedTable> => {
-    onTable();
-    return PreparedTable.prepare(
-      chunkTableOf(scheme, spec),
-      engine,
-      rowsOfChunk(store, spec, chunk),
-    );
-  };
-  const shelf: Shelf = { spec, tables: [await prepare(0)] };
-  try {
-    for (let chunk = 1; chunk < spec.chunks; chunk++) shelf.tables.push(await prepare(chunk));
-  } catch (error) {
-    releaseShelf(shelf);
-    throw error;
-  }
-  return shelf;
+export async function answerChunk(table: PreparedTable, selection: Selection): Promise<ChunkReply> {
+  const start = performance.now();
+  const reply = await table.answerSelection(selection);
+  return { reply, serverMicros: Math.round((performance.now() - start) * 1000) };
 }
 
-export function releaseShelf({ tables }: Shelf): void {
-  for (const table of tables) table.release();
+interface Machine {
+  engine: Engine;
+  keyCache: KeyCache;
+}
+
+export class LocalShelf implements Shelf {
+  readonly spec: ClassSpec;
+  readonly costs: Costs;
+  private readonly machine: Machine;
+  private readonly tables: PreparedTable[];
+
+  private constructor(spec: ClassSpec, machine: Machine, first: PreparedTable) {
+    this.spec = spec;
+    this.costs = first.costs;
+    this.machine = machine;
+    this.tables = [first];
+  }
+
+  static async prepare(
+    store: ChunkStore,
+    scheme: string,
+    spec: ClassSpec,
+    machine: Machine,
+    onTable: () => void,
+  ): Promise<Shelf> {
+    const prepare = (chunk: number): Promise<PreparedTable> => {
+      onTable();
+      const rows = rowsOfChunk(store, spec, chunk);
+      return PreparedTable.prepare(chunkTableOf(scheme, spec), machine.engine, rows);
+    };
+    const shelf = new LocalShelf(spec, machine, await prepare(0));
+    try {
+      for (let chunk = 1; chunk < spec.chunks; chunk++) shelf.tables.push(await prepare(chunk));
+    } catch (error) {
+      shelf.release();
+      throw error;
+    }
+    return shelf;
+  }
+
+  storeKeys({ id, items }: Message, signal?: AbortSignal): Promise<void> {
+    const { engine, keyCache } = this.machine;
+    return engine.inTurn(async () => {
+      const keys = await this.first.loadKeys(items[0] ?? new Uint8Array());
+      keyCache.add(this.spec.id, id, keys, this.costs.keyMemoryBytes);
+    }, signal);
+  }
+
+  async open(query: Message, from: number, signal?: AbortSignal): Promise<ChunkReplies> {
+    const selection = await this.machine.engine.inTurn(() => this.select(query), signal);
+    return {
+      replies: this.replies(this.tables.slice(from), selection),
+      release() {
+        selection.release();
+      },
+    };
+  }
+
+  release(): void {
+    for (const table of this.tables.splice(0)) table.release();
+    this.machine.keyCache.dropScope(this.spec.id);
+  }
+
+  private get first(): PreparedTable {
+    if (!this.tables[0]) throw staleFiles();
+    return this.tables[0];
+  }
+
+  private select({ refersTo, items }: Message): Promise<Selection> {
+    const { first } = this;
+    const keys = this.machine.keyCache.get(this.spec.id, refersTo);
+    if (!keys && this.costs.keyBytes > 0) throw unknownKeys();
+    return first.select({ keys, query: items[0] ?? new Uint8Array() });
+  }
+
+  /** Each chunk is a turn of its own, so a long file holds up no lookup and no other stream. */
+  private async *replies(tables: PreparedTable[], selection: Selection) {
+    for (const table of tables) {
+      yield await this.machine.engine.inTurnAlways(() => answerChunk(table, selection));
+    }
+  }
 }

@@ -11,6 +11,9 @@ const CHUNK_BYTES = 1 << 20;
 /** Downloads share copies, so that slow ones cannot fill the memory with a copy per epoch. */
 const MAX_COPIES = 2;
 
+/** A prepared table, or a coordinator's copy of its hint. */
+type HintSource = Pick<PreparedTable, 'costs' | 'readHint'>;
+
 export interface HintDownload {
   epoch: number;
   bytes: Bytes;
@@ -27,7 +30,7 @@ interface Copy {
   eviction: AbortController;
 }
 
-async function hashOf(table: PreparedTable): Promise<string> {
+async function hashOf(table: HintSource): Promise<string> {
   const hash = createHash('sha256');
   for (let offset = 0; offset < table.costs.hintBytes; offset += CHUNK_BYTES) {
     hash.update(await table.readHint(offset, CHUNK_BYTES));
@@ -38,18 +41,18 @@ async function hashOf(table: PreparedTable): Promise<string> {
 export class ServedHint {
   readonly scope: string;
   readonly log: DeltaLog;
-  private readonly table: PreparedTable;
+  private readonly table: HintSource;
   /** Those that are being downloaded, oldest first. */
   private copies: Copy[] = [];
 
-  private constructor(scope: string, log: DeltaLog, table: PreparedTable) {
+  private constructor(scope: string, log: DeltaLog, table: HintSource) {
     this.scope = scope;
     this.log = log;
     this.table = table;
   }
 
   /** Undefined where the scheme has no hint. */
-  static async of(manifest: Manifest, table: PreparedTable): Promise<ServedHint | undefined> {
+  static async of(manifest: Manifest, table: HintSource): Promise<ServedHint | undefined> {
     const { hintBytes } = table.costs;
     if (hintBytes === 0) return undefined;
     const start = { epoch: manifest.epoch, sha256: await hashOf(table) };

@@ -28,7 +28,7 @@ export interface Measured {
 
 export class Metrics {
   readonly contentType = Registry.PROMETHEUS_CONTENT_TYPE;
-  private readonly calls: Measured | undefined;
+  private readonly others: (Measured | undefined)[];
   private readonly registry = Registry.merge([processMetrics()]);
 
   private readonly requests = new Counter({
@@ -42,15 +42,15 @@ export class Metrics {
     buckets: SECONDS,
   });
 
-  constructor({ engine, keyCache, catalog }: Service, calls?: Measured) {
-    this.calls = calls;
+  constructor({ engine, keyCache, catalog, coordinator }: Service, calls?: Measured) {
+    this.others = [calls, coordinator];
     this.gauge('queue_length', 'Requests waiting for an answer.', () => engine.waiting);
     this.gauge('queue_limit', 'Requests that may wait.', () => engine.maxWaiting);
     this.gauge('key_cache_bytes', "Memory that clients' keys take.", () => keyCache.bytes);
     this.gauge('key_cache_limit_bytes', 'Memory that they may take.', () => keyCache.maxBytes);
     this.gauge(
       'datasets_unavailable',
-      'Datasets in the folder that are not being served.',
+      'Datasets that should be served, and are not.',
       () => catalog.unavailable.length,
     );
     new Counter({
@@ -89,7 +89,8 @@ export class Metrics {
   }
 
   async text(): Promise<string> {
-    return (await this.registry.metrics()) + ((await this.calls?.metrics()) ?? '');
+    const all = [this.registry, ...this.others].flatMap((one) => (one ? [one.metrics()] : []));
+    return (await Promise.all(all)).join('');
   }
 
   private named(name: string, help: string): { name: string; help: string; registers: Registry[] } {

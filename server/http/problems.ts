@@ -2,6 +2,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { ErrorRequestHandler, RequestHandler } from 'express';
 import { BlindfetchError, type ErrorCode } from '../../protocol/errors.ts';
+import { ClusterFault } from '../cluster/fault.ts';
 import type { Log } from '../log.ts';
 import { noteOf } from './observe.ts';
 
@@ -61,8 +62,10 @@ export function sendProblem(log: Log): ErrorRequestHandler {
     const { code, message } = classify(error, log);
     const status = STATUS[code] ?? 500;
     noteOf(response).code = code;
-    // A full queue soon has room. The other causes wait for an operator, or for the next load.
-    if (status === 503) response.set('Retry-After', code === 'OVERLOADED' ? '1' : '60');
+    // A full queue soon has room, and a cluster mends itself. The other causes wait for an operator,
+    // or for the next load.
+    const passes = code === 'OVERLOADED' || error instanceof ClusterFault;
+    if (status === 503) response.set('Retry-After', passes ? '1' : '60');
     response
       .status(status)
       .type('application/problem+json')

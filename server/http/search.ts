@@ -3,7 +3,7 @@ import { type Request, Router } from 'express';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { SEARCH_ROUNDS } from '../../protocol/search/spec.ts';
 import type { Catalog } from '../catalog.ts';
-import { type LiveIndex, staleIndex } from '../search/live-index.ts';
+import { type ServedIndex, staleIndex } from '../search/served-index.ts';
 import { binary, type Bodies, whileConnected } from './body.ts';
 import { allowOnly } from './problems.ts';
 import { receiveMessage } from './receive.ts';
@@ -20,7 +20,7 @@ function rangeIn({ query: { index, from = '0' } }: Request): [string | undefined
 export function searchRouter(catalog: Catalog, bodies: Bodies): Router {
   const router = Router();
 
-  async function indexOf(request: Request<{ name: string }>): Promise<LiveIndex> {
+  async function indexOf(request: Request<{ name: string }>): Promise<ServedIndex> {
     const { index } = await catalog.find(request.params.name);
     if (index) return index;
     // A client that still knows an earlier import must hear that, and fetch the manifest.

@@ -1,6 +1,9 @@
 /** The routes for monitors and tools. No queue or rate limit stands before them. */
 import { type RequestHandler, Router } from 'express';
 import { BlindfetchError } from '../../protocol/errors.ts';
+import type { ClusterHealth } from '../cluster/coordinator/coordinator.ts';
+import type { ShardHealth } from '../cluster/coordinator/showcase.ts';
+import { ClusterFault } from '../cluster/fault.ts';
 import type { Service } from '../service.ts';
 import { stopping } from './admission.ts';
 import type { Metrics } from './metrics.ts';
@@ -23,6 +26,18 @@ function requireReady({ state, catalog }: Service): void {
   );
 }
 
+/** Totals only, since it takes no token. */
+function requireShards({ workers, coordinators, datasets }: ClusterHealth): object {
+  const total = (part: keyof ShardHealth): number =>
+    [...datasets.values()].reduce((sum, health) => sum + health[part], 0);
+  const [shards, missing] = [total('shards'), total('missing')];
+  if (missing === 0)
+    return { workers, coordinators, shards, underReplicated: total('underReplicated') };
+  throw new ClusterFault(
+    `${missing} of ${shards} shards are on no worker. Workers up: ${workers}.`,
+  );
+}
+
 export function statusRouter(service: Service, metrics: Metrics, guard: RequestHandler): Router {
   const router = Router();
 
@@ -36,8 +51,11 @@ export function statusRouter(service: Service, metrics: Metrics, guard: RequestH
   router
     .route('/readyz')
     .get((_request, response) => {
+      const { coordinator, state } = service;
+      const cluster =
+        coordinator && state === 'serving' ? requireShards(coordinator.health) : undefined;
       requireReady(service);
-      response.json({ status: 'ready', datasets: service.catalog.list().length });
+      response.json({ status: 'ready', datasets: service.catalog.list().length, cluster });
     })
     .all(allowOnly('GET'));
 

@@ -1,5 +1,5 @@
 /** A search index's tables in the dataset's file. They change in the records' own transaction. */
-import type { Bytes } from '../../protocol/bytes.ts';
+import { type Bytes, joinBytes } from '../../protocol/bytes.ts';
 import type { SearchRound } from '../../protocol/search/spec.ts';
 import type { Store } from '../store/store.ts';
 import type { SearchSettings } from './settings.ts';
@@ -60,6 +60,10 @@ export class IndexStore {
   set state(state: IndexState) {
     this.store.sql('DELETE FROM search_state').run();
     this.store.sql('INSERT INTO search_state VALUES (?)').run(JSON.stringify(state));
+  }
+
+  get dictionary(): Bytes {
+    return joinBytes([...this.pages('dictionary')].flatMap(({ rows }) => rows));
   }
 
   slotOf(key: string): { slot: number; rows: Uint32Array } | undefined {

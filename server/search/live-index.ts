@@ -1,10 +1,7 @@
-/** A search index, served: messages in, messages out. It serves one build, through its writes. */
-import { createHash } from 'node:crypto';
+/** A search index whose tables are prepared in this process. It serves one build, through its writes. */
 import { type Bytes, joinBytes } from '../../protocol/bytes.ts';
-import { BlindfetchError } from '../../protocol/errors.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
-import { decodeMessage, encodeMessage, madeForOf, messageBytes } from '../../protocol/messages.ts';
-import { DICTIONARY_CHECKSUM_BYTES } from '../../protocol/search/dictionary.ts';
+import type { Message } from '../../protocol/messages.ts';
 import {
   SEARCH_ROUNDS,
   type SearchRound,
@@ -14,10 +11,12 @@ import {
 import type { Engine } from '../engine/engine.ts';
 import type { RowPatch } from '../engine/prepared-table.ts';
 import { Pace } from '../pace.ts';
+import type { Answer } from '../served-dataset.ts';
 import type { Store } from '../store/store.ts';
 import { loadTable, saveTable } from '../store/table-cache.ts';
 import { DeferredTable } from './deferred-table.ts';
 import { IndexStore } from './index-store.ts';
+import { ServedIndex } from './served-index.ts';
 import type { IndexPatch } from './update.ts';
 
 /** A smaller index is prepared by its first search. It costs nothing until then, and is not cached. */
@@ -25,34 +24,22 @@ const MIN_LARGE_SLOTS = 1024;
 
 type Warn = (line: string) => void;
 
-export function staleIndex(): BlindfetchError {
-  return new BlindfetchError(
-    'LAYOUT_STALE',
-    'The search was made for another index of this dataset. Fetch the manifest again.',
-  );
-}
-
-export class LiveIndex {
+export class LiveIndex extends ServedIndex {
   readonly isLarge: boolean;
-  private readonly id: string;
   private readonly engine: Engine;
-  private readonly tables: Record<SearchRound, DeferredTable>;
+  protected readonly tables: Record<SearchRound, DeferredTable>;
   /** The rounds whose tables the cache holds, as of this epoch. */
   private readonly cached = new Set<SearchRound>();
   private epoch: number;
-  private bytes: Bytes;
-  private checksum: Uint8Array | undefined;
-  private released = false;
 
   private constructor(
     { spec, epoch, bytes }: { spec: SearchSpec; epoch: number; bytes: Bytes },
     engine: Engine,
     tables: Record<SearchRound, DeferredTable>,
   ) {
+    super(spec.id, bytes);
     this.isLarge = spec.titles.rows >= MIN_LARGE_SLOTS;
-    this.id = spec.id;
     this.epoch = epoch;
-    this.bytes = bytes;
     this.engine = engine;
     this.tables = tables;
   }
@@ -76,8 +63,7 @@ export class LiveIndex {
       return new DeferredTable(tableOf(spec, round), engine, patches);
     };
     const tables = { scores: await read('scores'), titles: await read('titles') };
-    const bytes = joinBytes([...stored.pages('dictionary')].flatMap(({ rows }) => rows));
-    const index = new LiveIndex({ spec, epoch, bytes }, engine, tables);
+    const index = new LiveIndex({ spec, epoch, bytes: stored.dictionary }, engine, tables);
     try {
       for (const round of index.isLarge ? SEARCH_ROUNDS : []) {
         const restore = tables[round].restore.bind(tables[round]);
@@ -101,48 +87,12 @@ export class LiveIndex {
     }
   }
 
-  maxBytes(round: SearchRound): number {
-    return messageBytes(this.tables[round].costs.queryBytes, 1);
-  }
-
-  /** The whole dictionary's checksum, then its bytes from `from` on. */
-  dictionary(indexId: string | undefined, from: number): Bytes {
-    this.requireCurrent(indexId ?? this.id);
-    this.checksum ??= createHash('sha256').update(this.bytes).digest();
-    const checksum = this.checksum.subarray(0, DICTIONARY_CHECKSUM_BYTES);
-    return joinBytes([checksum, this.bytes.subarray(from)]);
-  }
-
-  async query(round: SearchRound, bytes: Bytes, signal?: AbortSignal): Promise<Bytes> {
-    // The index is checked before the size, since an old index's messages may be larger.
-    this.requireCurrent(madeForOf('query', bytes));
-    const deferred = this.tables[round];
-    const expected = { itemBytes: deferred.costs.queryBytes, maxItems: 1 };
-    const { id, madeFor, items } = await decodeMessage('query', bytes, expected);
-    const { replies, ...times } = await this.engine.inTurn(async () => {
-      this.requireCurrent(madeFor);
-      const start = performance.now();
-      const table = await deferred.ready();
-      // It may have been retired while the table was prepared.
-      if (this.released) deferred.release();
-      this.requireCurrent(madeFor);
-      return {
-        replies: await table.answer(items.map((query) => ({ keys: undefined, query }))),
-        epoch: this.epoch,
-        serverMicros: Math.round((performance.now() - start) * 1000),
-      };
-    }, signal);
-    return encodeMessage('reply', { madeFor, refersTo: id, ...times }, replies);
-  }
-
   /** In a turn of the engine, the one in which the records move to `epoch`. */
   apply(epoch: number, patch: IndexPatch): void {
     this.epoch = epoch;
     this.cached.clear();
     for (const round of SEARCH_ROUNDS) this.tables[round].write(patch[round]);
-    if (patch.added.length === 0) return;
-    this.bytes = joinBytes([this.bytes, patch.added]);
-    this.checksum = undefined;
+    this.extendDictionary(patch.added);
   }
 
   release(): void {
@@ -150,7 +100,20 @@ export class LiveIndex {
     for (const round of SEARCH_ROUNDS) this.tables[round].release();
   }
 
-  private requireCurrent(indexId: string): void {
-    if (indexId !== this.id || this.released) throw staleIndex();
+  protected answer(round: SearchRound, query: Message, signal?: AbortSignal): Promise<Answer> {
+    const deferred = this.tables[round];
+    return this.engine.inTurn(async () => {
+      this.requireCurrent(query.madeFor);
+      const start = performance.now();
+      const table = await deferred.ready();
+      // It may have been retired while the table was prepared.
+      if (this.released) deferred.release();
+      this.requireCurrent(query.madeFor);
+      return {
+        replies: await table.answer(query.items.map((item) => ({ keys: undefined, query: item }))),
+        epoch: this.epoch,
+        serverMicros: Math.round((performance.now() - start) * 1000),
+      };
+    }, signal);
   }
 }

@@ -80,8 +80,10 @@ export async function updateIndex(
   store: Store,
   spec: SearchSpec,
   keys: Iterable<string>,
+  beforeRebuild?: () => void,
 ): Promise<{ spec: SearchSpec; patch?: IndexPatch }> {
   const patch = await patchIndex(store, spec, [...keys]);
   if (patch) return { spec, patch };
+  beforeRebuild?.();
   return { spec: await buildIndex(store, new IndexStore(store).state.settings) };
 }

@@ -28,3 +28,17 @@ export function writeFault(error: unknown): unknown {
   }
   return error;
 }
+
+export function unavailable(name: string): BlindfetchError {
+  return new BlindfetchError(
+    'DATASET_UNAVAILABLE',
+    `The dataset "${name}" could not be loaded. The server's log says why.`,
+  );
+}
+
+export function lockedOut(): BlindfetchError {
+  return new BlindfetchError(
+    'OVERLOADED',
+    'Another process keeps this dataset locked. Nothing was written; try again shortly.',
+  );
+}

@@ -49,6 +49,11 @@ export function currentFile(data: string, name: string): string | undefined {
   return generation === 0 ? undefined : join(data, name, `${generation}.sqlite`);
 }
 
+/** The inode tells a file from a later one of the same name, since the first is held open. */
+export function identify(file: string): string {
+  return `${file} ${fs.statSync(file, { throwIfNoEntry: false })?.ino ?? 0}`;
+}
+
 export function datasetNames(data: string): string[] {
   return entries(data)
     .filter((name) => currentFile(data, name))

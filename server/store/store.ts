@@ -9,6 +9,7 @@ import { sqliteCode } from './faults.ts';
 const APPLICATION_ID = 0x424c4654; // "BLFT"
 const FORMAT_VERSION = 1;
 const READ_PATIENCE_MS = 5000;
+export const LOCK_PATIENCE_MS = 60_000;
 /** The pause between tries for a write lock. */
 export const LOCK_RETRY_MS = 10;
 

@@ -26,7 +26,7 @@ function isBuilt(): boolean {
   );
 }
 
-const CLI = [
+export const CLI = [
   process.execPath,
   ...(isBuilt() ? [BUILT] : ['--import', 'tsx', 'server/cli/main.ts']),
 ];

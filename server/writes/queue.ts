@@ -1,5 +1,5 @@
 /** Group commit: the writes that arrive during one commit share the next. */
-import { BlindfetchError } from '../../protocol/errors.ts';
+import { BlindfetchError, hasCode } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Receipt } from '../../protocol/writes.ts';
 import type { RawChange } from './changes.ts';
@@ -52,8 +52,9 @@ export class WriteQueue {
       const receipts = await this.commit(group.map((write) => write.changes));
       receipts.forEach((receipt, index) => group[index]?.resolve(receipt));
     } catch (error) {
-      // A lock that another process holds is no write's fault, and each try would wait again.
-      if (group.length === 1 || (error instanceof BlindfetchError && error.code === 'OVERLOADED')) {
+      // A lock or a cluster that is out of reach is no write's fault, and each try would wait again.
+      const blameless = hasCode(error, 'OVERLOADED') || hasCode(error, 'DATASET_UNAVAILABLE');
+      if (group.length === 1 || blameless) {
         for (const write of group) write.reject(error);
         return;
       }

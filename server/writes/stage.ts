@@ -6,15 +6,12 @@ import type { Manifest } from '../../protocol/manifest.ts';
 import { Encoding } from '../../protocol/rows.ts';
 import type { Receipt } from '../../protocol/writes.ts';
 import { derivingEditor } from '../derived.ts';
-import type { Engine } from '../engine/engine.ts';
-import { encodePatches } from '../engine/prepared-table.ts';
+import { encodePatches, type RowPatch } from '../engine/prepared-table.ts';
 import { specOf } from '../engine/schemes.ts';
-import { type Epoch, prepareEpoch } from '../epoch.ts';
 import { placerFor } from '../layout/placer.ts';
 import type { ChangedKeys } from '../layout/types.ts';
 import { Pace } from '../pace.ts';
-import { LiveIndex } from '../search/live-index.ts';
-import { updateIndex } from '../search/update.ts';
+import { type IndexPatch, updateIndex } from '../search/update.ts';
 import type { Store, StoredValue } from '../store/store.ts';
 import { checkChange, type RawChange } from './changes.ts';
 
@@ -59,13 +56,21 @@ class RecordEditor {
   }
 }
 
-/** Patches the table where the records fit its layout, and builds another where they do not. */
+export interface Staged {
+  manifest: Manifest;
+  /** None where the records have a new layout, and need a new table. */
+  patches: RowPatch[] | undefined;
+  /** The same for the search index, if there is one. */
+  index: IndexPatch | undefined;
+}
+
+/** Patches the table where the records fit its layout, and makes another where they do not. */
 async function place(
   store: Store,
   previous: Manifest,
-  engine: Engine,
   changed: ChangedKeys,
-): Promise<Epoch> {
+  beforeRebuild: () => void,
+): Promise<Omit<Staged, 'index'>> {
   const { scheme, kind, layout } = previous;
   const placer = placerFor(previous);
   const update = await placer.update(store, previous, changed);
@@ -75,37 +80,33 @@ async function place(
     const source = placer.rowSource(store, update.layout);
     return { manifest, patches: await encodePatches(specOf(manifest), update.rows, source) };
   }
+  beforeRebuild();
   const request = { scheme, rules: keyRulesFor(kind), indirect: layout.indirect, previous };
   const manifest = { ...previous, ...(await placer.build(store, request)) };
   store.manifest = manifest;
-  return prepareEpoch(store, manifest, engine);
+  return { manifest, patches: undefined };
 }
 
 /** As `place`, and brings the search index to the same epoch. */
 async function placeAndIndex(
   store: Store,
   previous: Manifest,
-  engine: Engine,
   changed: ChangedKeys,
-): Promise<Epoch> {
-  if (!previous.search) return place(store, previous, engine, changed);
-  const { spec: search, patch } = await updateIndex(store, previous.search, changed.keys());
-  const next = await place(store, { ...previous, search }, engine, changed);
-  try {
-    return { ...next, index: patch ?? (await LiveIndex.load(store, next.manifest, engine)) };
-  } catch (error) {
-    if ('table' in next) next.table.release();
-    throw error;
-  }
+  beforeRebuild: () => void,
+): Promise<Staged> {
+  const { search } = previous;
+  const index = search && (await updateIndex(store, search, changed.keys(), beforeRebuild));
+  const indexed = index ? { ...previous, search: index.spec } : previous;
+  return { ...(await place(store, indexed, changed, beforeRebuild)), index: index?.patch };
 }
 
-/** There is no next epoch where nothing changes. */
+/** There is no next epoch where nothing changes. `beforeRebuild` may throw, to forbid one. */
 export async function stageWrites(
   store: Store,
   manifest: Manifest,
-  engine: Engine,
   group: RawChange[][],
-): Promise<{ next: Epoch | undefined; receipts: Receipt[] }> {
+  beforeRebuild = (): void => undefined,
+): Promise<{ next: Staged | undefined; receipts: Receipt[] }> {
   const records = new RecordEditor(store);
   const deriving = derivingEditor(manifest.kind, store, records);
   const editor = deriving ?? records;
@@ -135,6 +136,7 @@ export async function stageWrites(
   const id = isDeepStrictEqual(keyOptions, manifest.keyOptions) ? manifest.layout.id : newId();
   const layout = { ...manifest.layout, id };
   const staged = { ...manifest, ...counts, keyOptions, layout, revision: newId() };
-  const next = changed.size > 0 ? await placeAndIndex(store, staged, engine, changed) : undefined;
+  const next =
+    changed.size > 0 ? await placeAndIndex(store, staged, changed, beforeRebuild) : undefined;
   return { next, receipts: outcomes.map((existed) => ({ ...counts, existed })) };
 }

@@ -23,12 +23,22 @@ export interface Operation {
 export const named = (name: string): object => ({ $ref: `#/components/schemas/${name}` });
 
 const json = (schema: object): Content => ({ 'application/json': { schema } });
-const object = (properties: object): Content =>
-  json({ type: 'object', properties, required: Object.keys(properties) });
+const object = (properties: object, optional?: object): Content =>
+  json({
+    type: 'object',
+    properties: { ...properties, ...optional },
+    required: Object.keys(properties),
+  });
 const BINARY: Content = { 'application/octet-stream': {} };
 
 const DATASET = '/api/v1/datasets/{name}';
 const EPOCH = { type: 'integer', minimum: 1 };
+const CLUSTER_HEALTH = {
+  description:
+    "A coordinator's counts of workers, coordinators, shards and underReplicated shards.",
+  type: 'object',
+  additionalProperties: { type: 'integer' },
+};
 const SCOPE = {
   name: 'scope',
   description: 'The hint scope that the client knows.',
@@ -240,7 +250,10 @@ export const OPERATIONS: Operation[] = [
     access: 'open',
     returns: {
       description: 'All are.',
-      content: object({ status: { const: 'ready' }, datasets: { type: 'integer' } }),
+      content: object(
+        { status: { const: 'ready' }, datasets: { type: 'integer' } },
+        { cluster: CLUSTER_HEALTH },
+      ),
     },
     errors: ['OVERLOADED', 'DATASET_UNAVAILABLE'],
   },

@@ -1,0 +1,106 @@
+/** The programs of a cluster on one machine, for the demo, the tests and the benchmark. */
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { join } from 'node:path';
+
+const KEPT_OUTPUT = 1 << 16;
+
+export class Program {
+  /** The end of what it has written, to both streams. */
+  output = '';
+  readonly child: ChildProcess;
+  readonly ended: Promise<unknown>;
+
+  constructor([command = '', ...args]: string[], env: NodeJS.ProcessEnv = {}) {
+    // Debian keeps nats-server in /usr/sbin. A group of its own keeps Ctrl-C from reaching it.
+    const path = `${process.env.PATH ?? ''}:/usr/sbin`;
+    this.child = spawn(command, args, {
+      env: { ...process.env, PATH: path, ...env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+      detached: true,
+    });
+    const kill = (): void => void this.child.kill('SIGKILL');
+    process.setMaxListeners(process.getMaxListeners() + 1).once('exit', kill);
+    this.ended = once(this.child, 'close')
+      .catch((error: unknown) => (this.output += String(error)))
+      .finally(() => process.off('exit', kill));
+    this.onOutput((text) => (this.output = (this.output + text).slice(-KEPT_OUTPUT)));
+  }
+
+  onOutput(listener: (text: string) => void): void {
+    for (const stream of [this.child.stdout, this.child.stderr]) {
+      stream?.setEncoding('utf8').on('data', listener);
+    }
+  }
+
+  /** Resolves with the pattern's first group. Throws the output where the program ends first. */
+  says(pattern: RegExp): Promise<string> {
+    return new Promise((resolve, reject) => {
+      const look = (): void => {
+        const found = pattern.exec(this.output);
+        if (found) resolve(found[1] ?? found[0]);
+      };
+      this.onOutput(look);
+      look();
+      void this.ended.then(() => {
+        reject(new Error(`${this.child.spawnargs.join(' ')} has ended:\n${this.output}`));
+      });
+    });
+  }
+
+  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<number | null> {
+    this.child.kill(signal);
+    await this.ended;
+    return this.child.exitCode;
+  }
+}
+
+async function freePorts(count: number): Promise<number[]> {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  return ports;
+}
+
+export interface NatsNode {
+  name: string;
+  url: string;
+  program: Program;
+}
+
+interface NatsSetup {
+  nodes?: number;
+  /** Of the first node. By default, a free one. */
+  port?: number;
+  /** More lines for each node's configuration. */
+  config?: string;
+}
+
+/** Real nats-server processes on loopback, with JetStream's files in `folder`. */
+export async function startNats(folder: string, setup: NatsSetup = {}): Promise<NatsNode[]> {
+  const { nodes = 1, config = '' } = setup;
+  const ports = await freePorts(2 * nodes);
+  if (setup.port) ports[0] = setup.port;
+  const routes = ports.slice(nodes).map((port) => `127.0.0.1:${port}`);
+  mkdirSync(folder, { recursive: true });
+  const started = routes.map(async (route, i): Promise<NatsNode> => {
+    const [name, address] = [`nats-${i}`, `127.0.0.1:${ports[i] ?? 0}`];
+    const others = JSON.stringify(routes.map((other) => `nats://${other}`));
+    const lines = [
+      `server_name: ${name}`,
+      `listen: "${address}"`,
+      `jetstream { store_dir: ${JSON.stringify(join(folder, name))} }`,
+      nodes > 1 ? `cluster { name: local, listen: "${route}", routes: ${others} }` : '',
+      config,
+    ];
+    const file = join(folder, `${name}.conf`);
+    writeFileSync(file, lines.join('\n'));
+    const program = new Program(['nats-server', '--config', file]);
+    await program.says(/Server is ready/);
+    return { name, url: `nats://${address}`, program };
+  });
+  return Promise.all(started);
+}

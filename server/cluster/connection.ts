@@ -1,0 +1,209 @@
+/** The connection to NATS, and the names that one cluster has there. */
+import { setMaxListeners } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  jetstream,
+  JetStreamApiCodes,
+  JetStreamApiError,
+  type JetStreamClient,
+  type JetStreamManager,
+  jetstreamManager,
+  type StreamConfig,
+} from '@nats-io/jetstream';
+import {
+  connect,
+  credsAuthenticator,
+  type NatsConnection,
+  type NodeConnectionOptions,
+} from '@nats-io/transport-node';
+import { BlindfetchError, messageOf } from '../../protocol/errors.ts';
+import type { Log } from '../log.ts';
+import { ClusterFault } from './fault.ts';
+import { CLUSTER_LIMITS } from './limits.ts';
+
+export interface NatsOptions {
+  /** One or more, with commas between. They may hold a user and a password, or a token. */
+  url: string;
+  /** Tells clusters on one NATS account apart. */
+  cluster?: string;
+  user?: string;
+  password?: string;
+  token?: string;
+  /** These four are files. */
+  creds?: string;
+  ca?: string;
+  cert?: string;
+  key?: string;
+}
+
+/** `max_payload` counts a message's headers too. */
+const HEADER_ROOM = 1024;
+const MIN_PAYLOAD = 16 << 10;
+
+function invalid(message: string): BlindfetchError {
+  return new BlindfetchError('INVALID_ARGUMENT', message);
+}
+
+function parseUrl(text: string): URL {
+  const url = URL.parse(text.includes('://') ? text.trim() : `nats://${text.trim()}`);
+  if (url?.hostname && ['nats:', 'tls:'].includes(url.protocol)) return url;
+  throw invalid(
+    '--nats takes URLs such as nats://HOST:4222 or tls://HOST:4222, with commas between.',
+  );
+}
+
+function read(file: string | undefined, flag: string): string | undefined {
+  try {
+    return file === undefined ? undefined : readFileSync(file, 'utf8');
+  } catch (error) {
+    throw invalid(`The file of ${flag} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+function settingsOf(options: NatsOptions, urls: URL[]): NodeConnectionOptions {
+  const [name, secret] = [urls[0]?.username, urls[0]?.password].map((part) =>
+    part ? decodeURIComponent(part) : undefined,
+  );
+  const creds = read(options.creds, '--nats-creds');
+  const tls = {
+    ca: read(options.ca, '--nats-ca'),
+    cert: read(options.cert, '--nats-cert'),
+    key: read(options.key, '--nats-key'),
+  };
+  if (!tls.cert !== !tls.key) throw invalid('Give --nats-cert and --nats-key together.');
+  const secure = urls.some(({ protocol }) => protocol === 'tls:') || (tls.ca ?? tls.cert);
+  return {
+    servers: urls.map(({ host }) => host),
+    ...(secret ? { user: name, pass: secret } : { user: options.user, pass: options.password }),
+    token: name && !secret ? name : options.token,
+    ...(creds && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
+    ...(secure && { tls }),
+    timeout: 10_000,
+    maxReconnectAttempts: -1,
+    reconnectTimeWait: 500,
+    pingInterval: 5000,
+    ignoreAuthErrorAbort: true,
+  };
+}
+
+export class Nats {
+  readonly connection: NatsConnection;
+  readonly js: JetStreamClient;
+  readonly manager: JetStreamManager;
+  private readonly cluster: string;
+  private readonly closing = new AbortController();
+
+  private constructor(connection: NatsConnection, manager: JetStreamManager, cluster: string) {
+    this.connection = connection;
+    this.js = jetstream(connection, { timeout: CLUSTER_LIMITS.requestMs });
+    this.manager = manager;
+    this.cluster = cluster;
+    setMaxListeners(0, this.closing.signal);
+  }
+
+  static async connect(options: NatsOptions, member: string, log: Log): Promise<Nats> {
+    const { cluster = 'blindfetch' } = options;
+    if (!/^[\w-]{1,32}$/.test(cluster)) {
+      throw invalid('--cluster takes up to 32 letters, digits, dashes and underscores.');
+    }
+    const urls = options.url.split(',').map(parseUrl);
+    const where = `NATS at ${urls.map(({ host }) => host).join(', ')}`;
+    const settings = { ...settingsOf(options, urls), name: `${cluster} ${member}` };
+    const connection = await connect(settings).catch((error: unknown) => {
+      throw invalid(`Cannot connect to ${where}: ${messageOf(error)}.`);
+    });
+    const { jetstream: hasJetStream, max_payload: maxPayload = 0 } = connection.info ?? {};
+    if (!hasJetStream || maxPayload < MIN_PAYLOAD) {
+      await connection.close();
+      throw invalid(
+        hasJetStream
+          ? `${where} has a max_payload of ${maxPayload} bytes. Raise it to ${MIN_PAYLOAD} or more.`
+          : `${where} has no JetStream. Start nats-server with --jetstream.`,
+      );
+    }
+    void (async () => {
+      for await (const { type } of connection.status()) {
+        if (type === 'disconnect') log('lost the connection to NATS', { level: 'warn' });
+        if (type === 'reconnect') log('connected to NATS again');
+      }
+    })();
+    const timeout = CLUSTER_LIMITS.requestMs;
+    const manager = await jetstreamManager(connection, { timeout, checkAPI: false });
+    return new Nats(connection, manager, cluster);
+  }
+
+  /** Aborts when this member leaves. */
+  get closed(): AbortSignal {
+    return this.closing.signal;
+  }
+
+  /** The most data in one message. */
+  get chunkBytes(): number {
+    const maxPayload = this.connection.info?.max_payload ?? MIN_PAYLOAD;
+    return Math.min(CLUSTER_LIMITS.chunkBytes, maxPayload - HEADER_ROOM);
+  }
+
+  /** The copies that JetStream keeps of a new stream. */
+  get streamReplicas(): number {
+    return this.connection.info?.cluster ? 3 : 1;
+  }
+
+  subject(...tokens: string[]): string {
+    return [this.cluster, ...tokens].join('.');
+  }
+
+  streamName(part: string): string {
+    return `${this.cluster}-${part}`;
+  }
+
+  /** Leaves a stream that exists as it is, so that an operator may tune it. */
+  async requireStream(part: string, config: Partial<StreamConfig> = {}): Promise<void> {
+    const name = this.streamName(part);
+    await this.persist(`create the stream ${name}`, async () => {
+      try {
+        await this.manager.streams.info(name);
+      } catch (error) {
+        if (!isMissingStream(error)) throw error;
+        const subjects = [this.subject(part, '>')];
+        await this.manager.streams.add({
+          name,
+          subjects,
+          num_replicas: this.streamReplicas,
+          ...config,
+        });
+      }
+    });
+  }
+
+  /** Tries again through an election or a reconnection. `attempt` must be safe to repeat. */
+  async persist<T>(what: string, attempt: () => Promise<T>): Promise<T> {
+    const deadline = performance.now() + CLUSTER_LIMITS.patienceMs;
+    for (;;) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (error instanceof BlindfetchError) throw error;
+        if (this.closed.aborted || performance.now() > deadline) {
+          throw new ClusterFault(`JetStream did not ${what}: ${messageOf(error)}.`);
+        }
+        await sleep(200);
+      }
+    }
+  }
+
+  /** Resolves after `ms`, or when this member leaves. */
+  async pause(ms: number): Promise<void> {
+    await sleep(ms, undefined, { signal: this.closed }).catch(() => undefined);
+  }
+
+  async close(): Promise<void> {
+    await Promise.race([this.connection.flush().catch(() => undefined), this.pause(1000)]);
+    this.closing.abort(new ClusterFault('This member is leaving the cluster.'));
+    await this.connection.close();
+  }
+}
+
+export function isMissingStream(error: unknown): boolean {
+  return error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound;
+}

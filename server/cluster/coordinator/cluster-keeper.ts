@@ -1,0 +1,200 @@
+/** Keeps one dataset served by a coordinator: its copy, its writes, and what is live. */
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../../../protocol/errors.ts';
+import type { Receipt } from '../../../protocol/writes.ts';
+import type { DatasetKeeper } from '../../catalog.ts';
+import { Serial } from '../../serial.ts';
+import type { ServedDataset } from '../../served-dataset.ts';
+import { unavailable } from '../../store/faults.ts';
+import type { RawChange } from '../../writes/changes.ts';
+import { WriteQueue } from '../../writes/queue.ts';
+import type { Spread } from '../entries.ts';
+import { ClusterFault } from '../fault.ts';
+import { CLUSTER_LIMITS } from '../limits.ts';
+import { isHealthy } from '../members.ts';
+import { ranked } from '../placement.ts';
+import { SHOW, WRITE } from '../procedures.ts';
+import { Unreachable } from '../rpc.ts';
+import { LocalCopy, type OpenCopy } from './local-copy.ts';
+import { Replica } from './replica.ts';
+import type { Office } from './sharded-table.ts';
+import { Showcase } from './showcase.ts';
+import { Writer } from './writer.ts';
+
+/** `current` is the dataset's own, where it has one. */
+export type SpreadPolicy = (current?: Spread) => Spread;
+
+const RETRY_SYNC_MS = 5000;
+/** How long a write's receipt waits for another coordinator to show the write. */
+const SHOW_MS = 2000;
+const MAX_FORWARDS = 4;
+
+/** A write that was passed on has been overtaken, and its sender must decide again. */
+class Overtaken extends Error {}
+
+export class ClusterKeeper implements DatasetKeeper {
+  readonly showcase: Showcase;
+  private readonly office: Office;
+  private readonly name: string;
+  private readonly policy: SpreadPolicy;
+  private readonly replica: Replica;
+  private readonly writer: Writer;
+  private readonly jobs = new Serial();
+  private readonly writes = new WriteQueue((group) => this.jobs.run(() => this.commit(group)));
+  /** Of writes that another coordinator has passed on: the version that it had read. */
+  private readonly seen = new WeakMap<RawChange[], number>();
+  private failedUntil = 0;
+  readonly refresh = this.jobs.shared(() => this.follow());
+
+  constructor(office: Office, data: string, name: string, policy: SpreadPolicy) {
+    const { cluster } = office;
+    const spread = (): Spread => policy(cluster.journal.of(name).baseOf()?.spread);
+    this.office = office;
+    this.name = name;
+    this.policy = policy;
+    this.replica = new Replica(cluster, new LocalCopy(data, name), name, spread);
+    this.writer = new Writer(this.replica);
+    this.showcase = new Showcase(office, name);
+    cluster.events.on('change', this.onChange);
+  }
+
+  get live(): ServedDataset | undefined {
+    return this.showcase.live;
+  }
+
+  get fault(): Error {
+    if (this.showcase.wantedVersion === 0) return unavailable(this.name);
+    return new ClusterFault(`The dataset "${this.name}" is not live. ${this.showcase.obstacle}`);
+  }
+
+  /** Any coordinator may write. Passing writes to one of them only saves them from racing. */
+  async write(changes: RawChange[]): Promise<Receipt> {
+    const { rpc, members, journal, id } = this.office.cluster;
+    for (let tries = 0; tries < MAX_FORWARDS && this.scribe !== id; tries++) {
+      const { scribe } = this;
+      try {
+        const request = { dataset: this.name, changes, seen: this.replica.history.version };
+        const receipt = await rpc.call(scribe, WRITE, request);
+        if (receipt) return receipt;
+      } catch (error) {
+        if (!(error instanceof Unreachable)) throw error;
+        members.suspect(scribe);
+      }
+      await journal.catchUp();
+    }
+    return this.writeHere(changes);
+  }
+
+  /**
+   * Refuses a write that may have waited here while its sender gave up and wrote it itself. It could
+   * otherwise undo later writes.
+   */
+  async takeWrite(changes: RawChange[], seen: number): Promise<Receipt | undefined> {
+    this.seen.set(changes, seen);
+    return this.writeHere(changes).catch((error: unknown) => {
+      if (error instanceof Overtaken) return undefined;
+      throw error;
+    });
+  }
+
+  async show(version: number): Promise<void> {
+    await this.office.cluster.journal.reach(version);
+    await this.refresh();
+    await this.showcase.reach(version, SHOW_MS);
+  }
+
+  async close(): Promise<void> {
+    this.office.cluster.events.off('change', this.onChange);
+    await this.jobs.idle();
+    await this.showcase.close();
+    this.replica.copy.close();
+  }
+
+  /** The coordinator that takes this dataset's writes and makes its checkpoints. */
+  private get scribe(): string {
+    const { members, id } = this.office.cluster;
+    const able = members.coordinators.filter(
+      (one) => isHealthy(one) && this.name in one.report.using,
+    );
+    return (
+      ranked(
+        this.name,
+        able.map((one) => one.id),
+      )[0] ?? id
+    );
+  }
+
+  private readonly onChange = (): void => {
+    const { history } = this.replica;
+    const due = history.exists ? history.version : 0;
+    if (due !== this.showcase.wantedVersion) void this.refresh();
+    if (this.showcase.liveVersion < this.showcase.wantedVersion) void this.showcase.review();
+  };
+
+  private async writeHere(changes: RawChange[]): Promise<Receipt> {
+    const { rpc, members, id } = this.office.cluster;
+    if (this.showcase.health.missing > 0) {
+      throw new ClusterFault('A shard of this dataset is unavailable. Nothing was written.');
+    }
+    const receipt = await this.writes.submit(changes);
+    const { version } = this.replica.history;
+    const [isLive] = await Promise.all([
+      this.showcase.reach(version, CLUSTER_LIMITS.patienceMs),
+      // So that the writer's next lookup sees it, whichever coordinator that reaches.
+      ...members.coordinators
+        .filter((other) => other.id !== id && isHealthy(other) && this.name in other.report.using)
+        .map((other) =>
+          rpc.call(other.id, SHOW, { dataset: this.name, version }).catch(() => undefined),
+        ),
+    ]);
+    if (isLive) return receipt;
+    throw new ClusterFault(
+      `The write is stored, and goes live once every shard has it. ${this.showcase.obstacle}`,
+    );
+  }
+
+  private async commit(group: RawChange[][]): Promise<Receipt[]> {
+    const { id } = this.office.cluster;
+    const receipts = await this.writer.commit(group, () => {
+      const seen = Math.min(...group.map((changes) => this.seen.get(changes) ?? Infinity));
+      if (this.replica.history.after(seen).some(({ author }) => author !== id))
+        throw new Overtaken();
+    });
+    // The writes are stored, so nothing that fails from here on may have them tried again.
+    await this.copyAndWant().catch(this.onFailure);
+    return receipts;
+  }
+
+  private async copyAndWant(): Promise<OpenCopy | undefined> {
+    const open = await this.replica.sync();
+    const { showcase } = this;
+    if (!open) showcase.want(undefined);
+    else if (this.replica.history.version !== showcase.wantedVersion) {
+      const snapshot = this.replica.snapshot(open);
+      if (snapshot) showcase.want(snapshot);
+    }
+    return open;
+  }
+
+  private async follow(): Promise<void> {
+    if (performance.now() < this.failedUntil) return;
+    try {
+      const open = await this.copyAndWant();
+      const base = this.replica.history.baseOf();
+      if (!open || !base || this.scribe !== this.office.cluster.id) return;
+      const spread = this.policy(base.spread);
+      if (!isDeepStrictEqual(spread, base.spread)) await this.writer.republish(open, spread);
+      else if (this.writer.needsCheckpoint) await this.writer.republish(open);
+    } catch (error) {
+      this.onFailure(error);
+    }
+  }
+
+  private readonly onFailure = (error: unknown): void => {
+    const { nats, log } = this.office.cluster;
+    if (nats.closed.aborted) return;
+    this.failedUntil = performance.now() + RETRY_SYNC_MS;
+    const line = `${this.name}: out of step with the cluster. ${messageOf(error)}`;
+    log(line, { level: 'error', dataset: this.name });
+  };
+}

@@ -1,0 +1,50 @@
+/** A sharded table's whole hint, which a coordinator adds up from the shards and keeps. */
+import { type Bytes, joinBytes } from '../../../protocol/bytes.ts';
+import type { Costs } from '../../engine/addon.ts';
+import { HINT_DELTA, READ_HINT } from '../procedures.ts';
+import type { Dispatcher } from './dispatcher.ts';
+import type { ShardedTable } from './sharded-table.ts';
+
+/** Far below what NATS holds for a slow reader. */
+const PIECE_BYTES = 4 << 20;
+
+export class HintCopy {
+  readonly costs: Costs;
+  private readonly table: ShardedTable;
+  private readonly dispatcher: Dispatcher;
+  private readonly words: Uint32Array<ArrayBuffer>;
+
+  private constructor(table: ShardedTable, dispatcher: Dispatcher) {
+    this.table = table;
+    this.dispatcher = dispatcher;
+    this.costs = table.costs;
+    this.words = new Uint32Array(table.costs.hintBytes / 4);
+  }
+
+  static async gather(table: ShardedTable, dispatcher: Dispatcher, version: number) {
+    const copy = new HintCopy(table, dispatcher);
+    for (const [shard, { hintOffset, hintBytes }] of table.split.shares.entries()) {
+      for (let offset = 0; offset < hintBytes; offset += PIECE_BYTES) {
+        const request = { version, offset, length: PIECE_BYTES };
+        const piece = await dispatcher.ask(table, shard, READ_HINT, request);
+        const sums = copy.words.subarray((hintOffset + offset) / 4);
+        const words = new Uint32Array(new Uint8Array(piece).buffer);
+        for (let i = 0; i < words.length; i++) sums[i] = (sums[i] ?? 0) + (words[i] ?? 0);
+      }
+    }
+    return copy;
+  }
+
+  /** Of the write that made this version. It changes nothing here. */
+  async deltaOf(version: number): Promise<Bytes> {
+    return joinBytes(await this.dispatcher.askAll(this.table, HINT_DELTA, { version }));
+  }
+
+  apply(delta: Bytes): Promise<void> {
+    return this.table.split.updateHint(new Uint8Array(this.words.buffer), delta);
+  }
+
+  readHint(offset: number, length: number): Promise<Bytes> {
+    return Promise.resolve(new Uint8Array(this.words.buffer.slice(offset, offset + length)));
+  }
+}

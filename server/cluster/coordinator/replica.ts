@@ -1,0 +1,184 @@
+/**
+ * Keeps a coordinator's copy of a dataset and the journal in step. The copy takes the journal's
+ * writes, and an import into the folder goes the other way. One call runs at a time.
+ */
+import type { Bytes } from '../../../protocol/bytes.ts';
+import type { Catalogue } from '../../../protocol/files/catalogue.ts';
+import type { Manifest } from '../../../protocol/manifest.ts';
+import { ChunkStore } from '../../files/chunk-store.ts';
+import { IndexStore } from '../../search/index-store.ts';
+import type { Cluster } from '../cluster.ts';
+import { type Base, type Spread, stateOf, type Step } from '../entries.ts';
+import type { History } from '../history.ts';
+import type { LocalCopy, OpenCopy } from './local-copy.ts';
+import { applyRowChanges } from './row-changes.ts';
+import { uploadBase } from './upload.ts';
+
+/** What a coordinator serves of one version, beside the workers' answers. */
+export interface Snapshot {
+  version: number;
+  base: Step<Base>;
+  manifest: Manifest;
+  dictionary?: Bytes;
+  catalogue?: Catalogue;
+}
+
+/** Writes in one transaction, so that a long run of them does not hold the lock throughout. */
+const WRITES_AT_ONCE = 64;
+
+export class Replica {
+  readonly copy: LocalCopy;
+  readonly history: History;
+  readonly cluster: Cluster;
+  readonly name: string;
+  readonly spread: () => Spread;
+  /** The file that was there at the start, or that was last in step, and its state then. */
+  private known: { identity: string | undefined; state?: string };
+
+  constructor(cluster: Cluster, copy: LocalCopy, name: string, spread: () => Spread) {
+    this.cluster = cluster;
+    this.copy = copy;
+    this.name = name;
+    this.spread = spread;
+    this.history = cluster.journal.of(name);
+    this.known = { identity: copy.identity };
+  }
+
+  /** Returns the copy, at the last version that has been read. Undefined where there is no dataset. */
+  async sync(): Promise<OpenCopy | undefined> {
+    for (;;) {
+      this.cluster.nats.closed.throwIfAborted();
+      const open = this.copy.open();
+      if (open && !(await this.isCopy(open))) {
+        await this.takeStranger(open);
+      } else if (!this.history.exists) {
+        if (open) this.copy.remove();
+        this.known = { identity: undefined };
+        return undefined;
+      } else if (open && this.stepOf(open) === this.history.head) {
+        return open;
+      } else if (!open || !(await this.applyWrites(open))) {
+        await this.download(open);
+      }
+    }
+  }
+
+  stepOf({ store }: OpenCopy): Step | undefined {
+    return this.history.find(stateOf(store.manifest));
+  }
+
+  /** In one transaction, since another process may share the folder. */
+  snapshot(open: OpenCopy): Snapshot | undefined {
+    const { store } = open;
+    store.db.exec('BEGIN');
+    try {
+      const version = this.stepOf(open)?.version ?? 0;
+      const base = this.history.baseOf(version);
+      const manifest = { ...store.manifest, name: this.name };
+      const dictionary = manifest.search && new IndexStore(store).dictionary;
+      const catalogue = manifest.kind === 'files' ? new ChunkStore(store).catalogue : undefined;
+      return base && { version, base, manifest, dictionary, catalogue };
+    } finally {
+      store.rollBack();
+    }
+  }
+
+  /** Offers a closed store to follow `previous`. What was uploaded is removed if it does not count. */
+  async offer(file: string, previous: number, spread: Spread, same?: Base['tables']) {
+    const { journal } = this.cluster;
+    const base = await uploadBase(journal.blobs, file, spread, same);
+    const step = await journal.append(this.name, previous, base);
+    if (!step) await journal.blobs.remove(base.store.group);
+    return step;
+  }
+
+  /** Whether the file is, or was, in step with the journal. */
+  private async isCopy(open: OpenCopy): Promise<boolean> {
+    const state = stateOf(open.store.manifest);
+    if (!this.history.find(state) && state !== this.known.state) {
+      await this.cluster.journal.catchUp();
+      if (!this.history.find(state)) return false;
+    }
+    // A backup of what has since been removed, restored to an empty folder, is not to be removed.
+    if (!this.history.exists && open.identity !== this.known.identity && !this.known.state)
+      return false;
+    this.known = { identity: open.identity, state };
+    return true;
+  }
+
+  /**
+   * An import that is newer than the cluster's replaces it, as does any file that arrives while we
+   * run. An older one would undo acknowledged writes, so it is set aside.
+   */
+  private async takeStranger(open: OpenCopy): Promise<void> {
+    const { head } = this.history;
+    const since = head?.type === 'removal' ? head.removedAt : this.history.baseOf()?.importedAt;
+    const isNewer = since === undefined || open.store.manifest.importedAt > since;
+    if (isNewer || open.identity !== this.known.identity) {
+      await this.publish(open);
+      return;
+    }
+    const folder = await this.copy.setAside(open);
+    this.log(`the cluster's is newer than this folder's, which is kept in ${folder}`, 'warn');
+    this.known.state = stateOf(open.store.manifest);
+  }
+
+  private async publish(open: OpenCopy): Promise<void> {
+    const { store } = open;
+    const { journal } = this.cluster;
+    await this.copy.locked(open, () => {
+      const { head, exists } = this.history;
+      const latest = head && 'epoch' in head ? head.epoch : 0;
+      const { manifest } = store;
+      const isTaken = this.stepOf(open) !== undefined;
+      if (exists ? !isTaken && manifest.epoch <= latest : isTaken) {
+        store.manifest = { ...manifest, epoch: Math.max(manifest.epoch, latest) + 1 };
+      }
+      store.db.exec('COMMIT');
+      return Promise.resolve();
+    });
+    await this.copy.withDraft(async (draft) => {
+      await store.db.backup(draft);
+      const base = await uploadBase(journal.blobs, draft, this.spread());
+      let step: Step | undefined;
+      // It replaces whatever came before, so it follows the latest version, whichever that is.
+      while (!this.history.find(base.state)) {
+        step = await journal.append(this.name, this.history.version, base);
+      }
+      if (step) this.log(`epoch ${base.epoch} is in the cluster`);
+      else await journal.blobs.remove(base.store.group);
+    });
+  }
+
+  /** False where the copy is behind a base that has other contents, and must be fetched again. */
+  private async applyWrites(open: OpenCopy): Promise<boolean> {
+    const from = this.stepOf(open);
+    const steps = from && this.history.between(from.version, this.history.version);
+    const stateAt = (step: Step | undefined) => step && 'state' in step && step.state;
+    const isRun = steps?.every(
+      (step, i) => step.type === 'write' || stateAt(step) === stateAt(steps[i - 1] ?? from),
+    );
+    if (!steps || !isRun) return false;
+    const writes = steps.filter((step) => step.type === 'write').slice(0, WRITES_AT_ONCE);
+    const all = await Promise.all(writes.map((step) => this.cluster.journal.changesOf(step)));
+    await this.copy.locked(open, () => {
+      if (stateAt(this.stepOf(open)) !== stateAt(from)) return Promise.resolve();
+      for (const changes of all) applyRowChanges(open.store, changes.store);
+      open.store.db.exec('COMMIT');
+      return Promise.resolve();
+    });
+    return true;
+  }
+
+  private async download(open: OpenCopy | undefined): Promise<void> {
+    const base = this.history.baseOf();
+    if (!base) return;
+    await this.copy.download(this.cluster.journal.blobs.read(base.store), open?.identity);
+    this.known.state = base.state;
+    this.log(`epoch ${base.epoch} is copied from the cluster`);
+  }
+
+  private log(line: string, level?: 'warn'): void {
+    this.cluster.log(`${this.name}: ${line}`, { dataset: this.name, level });
+  }
+}

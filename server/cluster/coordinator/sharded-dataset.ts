@@ -1,0 +1,71 @@
+/** A dataset whose tables are on the workers. An epoch goes live once every shard has it. */
+import { keyScopeOf } from '../../../protocol/key-scope.ts';
+import type { Message } from '../../../protocol/messages.ts';
+import { type Answer, ServedDataset } from '../../served-dataset.ts';
+import { Edition } from './edition.ts';
+import type { Pins } from './pins.ts';
+import type { Snapshot } from './replica.ts';
+import type { ShardedIndex } from './sharded-index.ts';
+import type { Office } from './sharded-table.ts';
+
+const scopeOf = ({ manifest, table }: Edition): string =>
+  keyScopeOf(manifest, table.costs.keyBytes);
+
+export class ShardedDataset extends ServedDataset {
+  index: ShardedIndex | undefined;
+  protected epoch: Edition;
+  protected keyScope: string;
+  private readonly office: Office;
+  private readonly pins: Pins;
+
+  constructor(office: Office, pins: Pins, edition: Edition) {
+    super();
+    this.office = office;
+    this.pins = pins;
+    this.epoch = edition;
+    this.index = edition.index;
+    this.keyScope = scopeOf(edition);
+  }
+
+  get snapshot(): Snapshot {
+    return this.epoch.snapshot;
+  }
+
+  /** Where it fails, the present epoch keeps serving. */
+  async advance(next: Snapshot): Promise<void> {
+    const makeWay = async (): Promise<void> => {
+      if (await this.makeWayFor(next.manifest)) this.firstStaleAt = undefined;
+    };
+    if (this.epoch.leadsTo(next)) {
+      await this.epoch.advance(next, makeWay);
+      return;
+    }
+    const edition = await Edition.open(this.office, this.pins, next);
+    await makeWay();
+    this.epoch.retire();
+    this.epoch = edition;
+    this.index = edition.index;
+    this.keyScope = scopeOf(edition);
+  }
+
+  retire(): void {
+    this.retired = true;
+    this.epoch.retire();
+  }
+
+  protected storeKeys(upload: Message, signal?: AbortSignal): Promise<void> {
+    this.requireCurrent('key upload', upload.madeFor);
+    const { table, snapshot } = this.epoch;
+    const { version } = snapshot;
+    return this.pins.during(version, () => table.storeKeysAt(version, upload, signal));
+  }
+
+  protected answer(query: Message, signal?: AbortSignal): Promise<Answer> {
+    this.requireCurrent('query', query.madeFor);
+    return this.epoch.ask(this.epoch.table, query, this.keyScope, signal);
+  }
+
+  protected betweenWrites<T>(job: () => Promise<T>): Promise<T> {
+    return this.epoch.hintTurns.run(job);
+  }
+}

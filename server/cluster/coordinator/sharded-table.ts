@@ -1,0 +1,91 @@
+/** A table on the workers, as a coordinator asks it. */
+import type { Bytes } from '../../../protocol/bytes.ts';
+import type { Message } from '../../../protocol/messages.ts';
+import type { Costs } from '../../engine/addon.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { costsOf } from '../../engine/schemes.ts';
+import { Split } from '../../engine/split.ts';
+import type { Answer } from '../../served-dataset.ts';
+import type { Cluster } from '../cluster.ts';
+import type { Spread, TableRef } from '../entries.ts';
+import { ANSWER, type KeyName, LOAD_KEYS } from '../procedures.ts';
+import type { SharedKeys } from '../shared-keys.ts';
+import type { Dispatcher, PlacedTable } from './dispatcher.ts';
+
+export interface Office {
+  cluster: Cluster;
+  dispatcher: Dispatcher;
+  /** Only for its count of the requests that wait. */
+  engine: Engine;
+  keys: SharedKeys;
+}
+
+/** What a table and a class of files share. */
+export class RemoteTable implements PlacedTable {
+  readonly ref: TableRef;
+  readonly spread: Spread;
+  readonly costs: Costs;
+  protected readonly office: Office;
+
+  constructor(office: Office, ref: TableRef, spread: Spread) {
+    this.office = office;
+    this.ref = ref;
+    this.spread = spread;
+    this.costs = costsOf(ref.spec);
+  }
+
+  /** Any worker can then fetch the keys, whichever coordinator a query comes through. */
+  storeKeysAt(version: number, { madeFor, id, items }: Message, signal?: AbortSignal) {
+    const { cluster, dispatcher } = this.office;
+    return this.counted(async () => {
+      await cluster.keys.put(madeFor, id, items[0] ?? new Uint8Array());
+      await dispatcher.askAll(this, LOAD_KEYS, { version, keys: { scope: madeFor, id } }, signal);
+    });
+  }
+
+  protected keysOf(scope: string, { refersTo }: Message): KeyName | undefined {
+    return this.costs.keyBytes > 0 ? { scope, id: refersTo } : undefined;
+  }
+
+  protected async counted<T>(work: () => Promise<T>): Promise<T> {
+    this.office.engine.join();
+    try {
+      return await work();
+    } finally {
+      this.office.engine.leave(1);
+    }
+  }
+}
+
+export class ShardedTable extends RemoteTable {
+  readonly split = new Split(this.ref.spec, this.spread.shards);
+
+  /** Every shard answers at the same version, so the reply is of one epoch. */
+  answer(
+    { version, epoch }: { version: number; epoch: number },
+    query: Message,
+    keyScope: string,
+    signal?: AbortSignal,
+  ): Promise<Answer> {
+    const { dispatcher, keys: shared } = this.office;
+    const { split, costs } = this;
+    const keys = this.keysOf(keyScope, query);
+    const own = split.combinesWithKeys ? keys : undefined;
+    const loader = { costs, loadKeys: (upload: Bytes) => split.loadCombiningKeys(upload) };
+    return this.counted(async () => {
+      const start = performance.now();
+      const request = { version, keys, queries: query.items };
+      const parts = await dispatcher.askAll(this, ANSWER, request, signal);
+      await shared.load(own, loader);
+      const replies = await Promise.all(
+        query.items.map((_, item) =>
+          split.combine(
+            parts.map((shard) => shard[item] ?? new Uint8Array()),
+            shared.require(own),
+          ),
+        ),
+      );
+      return { replies, epoch, serverMicros: Math.round((performance.now() - start) * 1000) };
+    });
+  }
+}

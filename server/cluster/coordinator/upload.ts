@@ -1,0 +1,119 @@
+/** Puts a whole dataset into JetStream: its file for coordinators, and each shard's rows for workers. */
+import { randomBytes } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { chunkTableOf, type ClassSpec } from '../../../protocol/files/catalogue.ts';
+import { SEARCH_ROUNDS, type SearchRound, tableOf } from '../../../protocol/search/spec.ts';
+import { everyRow, type RowPatch } from '../../engine/prepared-table.ts';
+import { specOf, type TableSpec } from '../../engine/schemes.ts';
+import { Split } from '../../engine/split.ts';
+import { ChunkStore } from '../../files/chunk-store.ts';
+import { rowsOfChunk } from '../../files/shelf.ts';
+import { placerFor } from '../../layout/placer.ts';
+import { IndexStore } from '../../search/index-store.ts';
+import { Store } from '../../store/store.ts';
+import { type BlobRef, type Blobs, type BlobWriter, newGroup } from '../blobs.ts';
+import { pack } from '../encoding.ts';
+import { type Base, type Spread, stateOf, type TableRef } from '../entries.ts';
+
+export const RECORDS = 'records';
+
+/** A patch for each row, since they may differ in length. */
+function* rowsOfRound(store: Store, round: SearchRound): Generator<RowPatch> {
+  for (const page of new IndexStore(store).pages(round)) {
+    yield* page.rows.map((rows, i) => ({ firstRow: page.firstRow + i, rows }));
+  }
+}
+
+class Upload {
+  readonly group = newGroup();
+  private readonly blobs: Blobs;
+  private readonly spread: Spread;
+
+  constructor(blobs: Blobs, spread: Spread) {
+    this.blobs = blobs;
+    this.spread = spread;
+  }
+
+  async file(path: string): Promise<BlobRef> {
+    const writer = this.blobs.writer(this.group, 'store');
+    for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) {
+      await writer.write(chunk as Buffer);
+    }
+    return writer.close();
+  }
+
+  async tables(store: Store): Promise<Record<string, Omit<TableRef, 'id'>>> {
+    const { manifest } = store;
+    const spec = specOf(manifest);
+    const records = everyRow(spec, placerFor(manifest).rowSource(store, manifest.layout));
+    const tables = new Map([[RECORDS, await this.rows(RECORDS, spec, records)]]);
+    const { search } = manifest;
+    for (const round of SEARCH_ROUNDS) {
+      if (!search) break;
+      tables.set(round, await this.rows(round, tableOf(search, round), rowsOfRound(store, round)));
+    }
+    if (manifest.kind === 'files') {
+      const chunks = new ChunkStore(store);
+      const { scheme, classes } = chunks.catalogue;
+      for (const one of classes) tables.set(one.id, await this.chunks(chunks, scheme, one));
+    }
+    return Object.fromEntries(tables);
+  }
+
+  private writers(role: string, count: number): BlobWriter[] {
+    return Array.from({ length: count }, (_, i) => this.blobs.writer(this.group, `${role}-${i}`));
+  }
+
+  private async rows(role: string, spec: TableSpec, patches: Iterable<RowPatch>) {
+    const split = new Split(spec, this.spread.shards);
+    const writers = this.writers(role, split.shares.length);
+    for (const patch of patches) {
+      for (const [shard, share] of split.shares.entries()) {
+        for (const own of split.cut(share, [patch])) await writers[shard]?.write(pack(own));
+      }
+    }
+    return { spec, shards: await Promise.all(writers.map((writer) => writer.close())) };
+  }
+
+  private async chunks(store: ChunkStore, scheme: string, files: ClassSpec) {
+    const [spec, { chunks }] = [chunkTableOf(scheme, files), files];
+    const writers = this.writers(files.id, Math.min(chunks, this.spread.shards));
+    for (let chunk = 0; chunk < chunks; chunk++) {
+      for (const patch of everyRow(spec, rowsOfChunk(store, files, chunk))) {
+        await writers[chunk % writers.length]?.write(pack(patch));
+      }
+    }
+    return { spec, chunks, shards: await Promise.all(writers.map((writer) => writer.close())) };
+  }
+}
+
+/**
+ * `file` is a store that nothing else has open. Its tables keep the ids of those in `same`, which
+ * have the same rows and shards.
+ */
+export async function uploadBase(
+  blobs: Blobs,
+  file: string,
+  spread: Spread,
+  same: Base['tables'] = {},
+): Promise<Base> {
+  const upload = new Upload(blobs, spread);
+  try {
+    const stored = await upload.file(file);
+    const store = Store.open(file);
+    try {
+      const { manifest } = store;
+      const tables = Object.entries(await upload.tables(store)).map(([role, table]) => {
+        return [role, { ...table, id: same[role]?.id ?? randomBytes(8).toString('hex') }] as const;
+      });
+      const { epoch, importedAt } = manifest;
+      const facts = { state: stateOf(manifest), epoch, importedAt, spread };
+      return { type: 'base', ...facts, store: stored, tables: Object.fromEntries(tables) };
+    } finally {
+      store.close();
+    }
+  } catch (error) {
+    await blobs.remove(upload.group).catch(() => undefined);
+    throw error;
+  }
+}

@@ -1,0 +1,169 @@
+/** Turns writes into entries of the journal. One call runs at a time, and none beside the replica's. */
+import { SEARCH_ROUNDS } from '../../../protocol/search/spec.ts';
+import type { Receipt } from '../../../protocol/writes.ts';
+import type { RowPatch } from '../../engine/prepared-table.ts';
+import { placerFor } from '../../layout/placer.ts';
+import { IndexStore } from '../../search/index-store.ts';
+import { unavailable, writeFault } from '../../store/faults.ts';
+import { Store } from '../../store/store.ts';
+import type { RawChange } from '../../writes/changes.ts';
+import { type Staged, stageWrites } from '../../writes/stage.ts';
+import { newGroup } from '../blobs.ts';
+import { pack } from '../encoding.ts';
+import { type Changes, type Spread, stateOf, type Write } from '../entries.ts';
+import { ClusterFault } from '../fault.ts';
+import { CLUSTER_LIMITS } from '../limits.ts';
+import type { OpenCopy } from './local-copy.ts';
+import type { Replica } from './replica.ts';
+import { RECORDS } from './upload.ts';
+
+const MAX_TRIES = 16;
+/** Of an entry, beside its changes. */
+const ENTRY_ROOM = 1024;
+/** A document with no terms. */
+const NO_WEIGHTS = new Uint8Array(4);
+
+class NeedsRebuild extends Error {}
+
+/** A second connection does not see the open transaction, and so gives the rows as they were. */
+function tableChanges({ db }: Store, { patches = [], index }: Staged): Changes['tables'] {
+  const old = Store.open(db.name);
+  try {
+    const { manifest } = old;
+    const source = placerFor(manifest).rowSource(old, manifest.layout);
+    const before = patches.map(({ firstRow, rows: { length } }): RowPatch => {
+      const rows = new Uint8Array(length);
+      source(firstRow, rows);
+      return { firstRow, rows };
+    });
+    const tables: Changes['tables'] = { [RECORDS]: { before, after: patches } };
+    for (const round of index ? SEARCH_ROUNDS : []) {
+      const after = Array.from(index?.[round] ?? [], ([firstRow, rows]) => ({ firstRow, rows }));
+      const was = after.map(({ firstRow }) => {
+        const rows = new IndexStore(old).row(round, firstRow);
+        return { firstRow, rows: rows.length > 0 ? rows : NO_WEIGHTS };
+      });
+      tables[round] = { before: was, after };
+    }
+    return tables;
+  } finally {
+    old.close();
+  }
+}
+
+export class Writer {
+  private readonly replica: Replica;
+
+  constructor(replica: Replica) {
+    this.replica = replica;
+  }
+
+  /** Resolves once JetStream has the writes. `check` may refuse them, before each try. */
+  async commit(group: RawChange[][], check: () => void): Promise<Receipt[]> {
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      // Else a write that changes nothing could be judged by a copy that lags.
+      await this.replica.cluster.journal.catchUp();
+      const open = await this.replica.sync();
+      if (!open) throw unavailable(this.replica.name);
+      const previous = this.replica.history.version;
+      check();
+      const receipts = await this.patch(open, previous, group)
+        .catch((error: unknown) => {
+          if (error instanceof NeedsRebuild) return this.rebuild(open, previous, group);
+          throw error;
+        })
+        .catch((error: unknown) => {
+          if (!(error instanceof ClusterFault)) throw writeFault(error);
+          throw new ClusterFault(`${error.message} The write may have been stored; send it again.`);
+        });
+      if (receipts) return receipts;
+    }
+    throw new ClusterFault('Other writes keep coming first. Nothing was written; try again.');
+  }
+
+  /** Whether the writes since the last base are worth folding into a new one. */
+  get needsCheckpoint(): boolean {
+    const { history } = this.replica;
+    const base = history.baseOf();
+    if (!base) return false;
+    const weight = history
+      .after(base.version)
+      .reduce(
+        (sum, step) => sum + Math.max(CLUSTER_LIMITS.entryBytes, 'bytes' in step ? step.bytes : 0),
+        0,
+      );
+    return weight > Math.max(CLUSTER_LIMITS.checkpointBytes, base.store.bytes / 2);
+  }
+
+  /** A new base with the same contents. Without a new spread, workers keep their shards. */
+  async republish(open: OpenCopy, spread?: Spread): Promise<void> {
+    const { copy, history } = this.replica;
+    const [base, previous] = [history.baseOf(), history.version];
+    if (!base) return;
+    await copy.withDraft(async (draft) => {
+      await open.store.db.backup(draft);
+      if (this.replica.stepOf(open)?.version !== previous) return;
+      await this.replica.offer(draft, previous, spread ?? base.spread, spread ? {} : base.tables);
+    });
+  }
+
+  /** Undefined where another entry came first, and nothing is written. */
+  private patch(open: OpenCopy, previous: number, group: RawChange[][]) {
+    const { store, recorder } = open;
+    return this.replica.copy.locked(open, async (): Promise<Receipt[] | undefined> => {
+      if (this.replica.stepOf(open)?.version !== previous) return undefined;
+      const [{ next, receipts }, rows] = await recorder.record(() =>
+        stageWrites(store, store.manifest, group, () => {
+          throw new NeedsRebuild();
+        }),
+      );
+      if (!next) return receipts;
+      const changes = { store: rows, tables: tableChanges(store, next) };
+      if (!(await this.append(previous, next, changes))) return undefined;
+      try {
+        store.db.exec('COMMIT');
+      } catch {
+        // The journal has the write, so this copy takes it from there, or reports why it cannot.
+      }
+      return receipts;
+    });
+  }
+
+  private async append(previous: number, { manifest }: Staged, changes: Changes): Promise<boolean> {
+    const { journal, nats } = this.replica.cluster;
+    const packed = pack(changes);
+    const write: Write = {
+      type: 'write',
+      state: stateOf(manifest),
+      epoch: manifest.epoch,
+      bytes: packed.length,
+    };
+    // Its leader sends an entry as base64, in one message.
+    if (packed.length + ENTRY_ROOM <= nats.chunkBytes / 2) write.inline = packed;
+    else write.blob = await journal.blobs.put(newGroup(), 'changes', packed);
+    const step = await journal.append(this.replica.name, previous, write);
+    if (!step && write.blob) await journal.blobs.remove(write.blob.group);
+    return step !== undefined;
+  }
+
+  /** Writes that need a new layout or index are made on a draft, which is published whole. */
+  private rebuild(open: OpenCopy, previous: number, group: RawChange[][]) {
+    const { copy } = this.replica;
+    return copy.withDraft(async (file): Promise<Receipt[] | undefined> => {
+      await open.store.db.backup(file);
+      if (this.replica.stepOf(open)?.version !== previous) return undefined;
+      const draft = Store.open(file);
+      let receipts: Receipt[];
+      try {
+        draft.db.exec('BEGIN');
+        ({ receipts } = await stageWrites(draft, draft.manifest, group));
+        draft.db.exec('COMMIT');
+      } finally {
+        draft.close();
+      }
+      if (!(await this.replica.offer(file, previous, this.replica.spread()))) return undefined;
+      copy.install(file, open.identity);
+      return receipts;
+    });
+  }
+}

@@ -1,0 +1,80 @@
+/** What the journal holds. docs/formats.md describes it, and it is stored data: keep it readable. */
+import type { Manifest } from '../../protocol/manifest.ts';
+import type { RowPatch } from '../engine/prepared-table.ts';
+import type { TableSpec } from '../engine/schemes.ts';
+import type { BlobRef } from './blobs.ts';
+import type { TableChanges } from './coordinator/row-changes.ts';
+
+export const JOURNAL_FORMAT = 1;
+
+export interface Spread {
+  /** The shards that each table is cut into, or fewer where it is small. */
+  shards: number;
+  /** The workers that hold each. */
+  replicas: number;
+}
+
+export interface TableRef {
+  /** Kept by a checkpoint, so that workers keep the shards that they have. */
+  id: string;
+  spec: TableSpec;
+  /** For a class of files: so many tables of this spec. Shard i has every n-th, from the i-th. */
+  chunks?: number;
+  /** Each shard's rows, as `RowPatch` values in its own numbering. */
+  shards: BlobRef[];
+}
+
+/** A whole dataset: an import, a rebuild, or a checkpoint. */
+export interface Base {
+  type: 'base';
+  /** See `stateOf`. */
+  state: string;
+  epoch: number;
+  importedAt: string;
+  spread: Spread;
+  /** The SQLite file, for coordinators. */
+  store: BlobRef;
+  /** By role: `records`, a search's round, or a class's id. */
+  tables: Record<string, TableRef>;
+}
+
+export interface Changes {
+  store: TableChanges[];
+  /** By role. With the old rows, a worker can answer from the epoch before. */
+  tables: Record<string, { before: RowPatch[]; after: RowPatch[] }>;
+}
+
+export interface Write {
+  type: 'write';
+  state: string;
+  epoch: number;
+  /** Of the packed `Changes`, which are in `inline` or else in `blob`. */
+  bytes: number;
+  inline?: Uint8Array;
+  blob?: BlobRef;
+}
+
+export interface Removal {
+  type: 'removal';
+  removedAt: string;
+}
+
+export type Event = Base | Write | Removal;
+
+export type Entry<Of extends Event = Event> = Of & {
+  format: number;
+  id: string;
+  dataset: string;
+  /** The member that wrote it. */
+  author: string;
+  /** The version that it follows. It counts only if that is the dataset's latest. */
+  previous: number;
+};
+
+/** An entry that counts. Its version is its number in the stream. */
+export type Step<Of extends Event = Event> = Entry<Of> & { version: number };
+
+/** Names a store's contents: no two histories share a name. */
+export function stateOf({ epoch, revision, layout }: Manifest): string {
+  return `${epoch}-${revision ?? layout.id}`;
+}

@@ -1,0 +1,131 @@
+/**
+ * Who is in the cluster: the keys of a JetStream bucket, which expire unless they are renewed. A
+ * member also broadcasts each report, so that news is quick and outlasts a JetStream election.
+ */
+import { type KV, Kvm } from '@nats-io/kv';
+import type { Nats } from './connection.ts';
+import { pack, unpack } from './encoding.ts';
+import { CLUSTER_LIMITS } from './limits.ts';
+
+export interface WorkerReport {
+  role: 'worker';
+  /** The shards that it can answer from, by their table's id. */
+  shards: Record<string, number[]>;
+  /** It has, or has failed to load, all that the journal asks of it up to this version. */
+  settled: number;
+  /** It takes no more shards, and leaves once others have its own. */
+  draining: boolean;
+}
+
+export interface CoordinatorReport {
+  role: 'coordinator';
+  /** By dataset, the oldest version that it still asks for. */
+  using: Record<string, number>;
+}
+
+export type Report = WorkerReport | CoordinatorReport | { role: 'left' };
+
+export interface Member<Of extends Report = Report> {
+  id: string;
+  report: Of;
+  /** Our own beats since its last report. A failed call adds to it. */
+  silence: number;
+  /** Since its last report, a replica that was asked later has answered sooner. */
+  isSlow?: boolean;
+}
+
+/** A member that has missed this many beats is asked last, and counts as down. */
+const SUSPECT_BEATS = 3;
+
+export const isHealthy = ({ silence }: Member): boolean => silence < SUSPECT_BEATS;
+
+export class Members {
+  private readonly nats: Nats;
+  private readonly id: string;
+  private readonly onChange: () => void;
+  private readonly known = new Map<string, Member>();
+  private bucket: KV | undefined;
+
+  constructor(nats: Nats, id: string, onChange: () => void) {
+    this.nats = nats;
+    this.id = id;
+    this.onChange = onChange;
+    nats.connection.subscribe(nats.subject('report', '*'), {
+      callback: (error, { subject, data }) => {
+        const from = subject.slice(subject.lastIndexOf('.') + 1);
+        if (!error && from !== id) this.hear(from, unpack(data) as Report);
+      },
+    });
+  }
+
+  get workers(): Member<WorkerReport>[] {
+    return this.all.filter((member): member is Member<WorkerReport> => {
+      return member.report.role === 'worker';
+    });
+  }
+
+  get coordinators(): Member<CoordinatorReport>[] {
+    return this.all.filter((member): member is Member<CoordinatorReport> => {
+      return member.report.role === 'coordinator';
+    });
+  }
+
+  /** Until its next report. */
+  suspect(id: string): void {
+    const member = this.known.get(id);
+    if (member && id !== this.id) member.silence = Math.max(member.silence, SUSPECT_BEATS);
+  }
+
+  noteSlow(id: string): void {
+    const member = this.known.get(id);
+    if (member) member.isSlow = true;
+  }
+
+  broadcast(report: Report): void {
+    this.hear(this.id, report);
+    if (this.nats.connection.isClosed()) return;
+    this.nats.connection.publish(this.nats.subject('report', this.id), pack(report));
+  }
+
+  /** Once a beat. */
+  age(): void {
+    for (const member of this.known.values()) member.silence++;
+  }
+
+  /** Renews our own key, and takes in who has come and gone. */
+  async renew(report: Report): Promise<void> {
+    const name = this.nats.streamName('members');
+    const options = { ttl: CLUSTER_LIMITS.memberTtlMs, replicas: this.nats.streamReplicas };
+    const bucket = this.bucket ?? (await new Kvm(this.nats.js).create(name, options));
+    // After a failure it is opened again, in case that was for want of the bucket.
+    this.bucket = undefined;
+    await bucket.put(this.id, pack(report));
+    const { state } = await this.nats.manager.streams.info(`KV_${name}`, { subjects_filter: '>' });
+    const listed = Object.keys(state.subjects ?? {}).map((key) => key.split('.').at(-1) ?? '');
+    for (const id of listed.filter((other) => !this.known.has(other))) {
+      const entry = await bucket.get(id);
+      if (entry && !this.known.has(id)) this.hear(id, unpack(entry.value) as Report);
+    }
+    // An election can make any key expire, so a member that is still heard stays.
+    for (const member of this.known.values()) {
+      if (listed.includes(member.id) || isHealthy(member)) continue;
+      this.known.delete(member.id);
+      this.onChange();
+    }
+    this.bucket = bucket;
+  }
+
+  async leave(): Promise<void> {
+    this.broadcast({ role: 'left' });
+    await this.bucket?.put(this.id, pack({ role: 'left' })).catch(() => undefined);
+  }
+
+  private get all(): Member[] {
+    return [...this.known.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  private hear(id: string, report: Report): void {
+    this.known.set(id, { id, report, silence: 0 });
+    if (id !== this.id) this.onChange();
+  }
+}

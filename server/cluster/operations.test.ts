@@ -1,0 +1,150 @@
+/** What an operator does to a cluster. */
+import { cpSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { exportText } from '../export/write.ts';
+import { readDataset } from '../store/datasets.ts';
+import { datasetNames } from '../store/folder.ts';
+import { Proxy } from '../test/proxy.ts';
+import { numbered, Seeded } from '../test/random.ts';
+import { ABSENT, found, Site } from '../test/site.ts';
+import { pack } from './encoding.ts';
+import { CLUSTER_LIMITS } from './limits.ts';
+import { READ_HINT, WRITE } from './procedures.ts';
+import { removeFromCluster } from './removal.ts';
+import { healed, readiness, Rig, soon } from './test/rig.ts';
+
+const random = new Seeded('operations');
+const RECORDS = numbered(200, () => random.text(200));
+
+async function imported(scheme = 'simple'): Promise<Site> {
+  const site = new Site();
+  await site.importRecords(RECORDS, { scheme });
+  return site;
+}
+
+const exported = ({ data }: Site) =>
+  readDataset(data, 'demo', (store) => [...exportText(store)].join(''));
+const metrics = async ({ url }: Site) => (await fetch(`${url}/metrics`)).text();
+
+test('a missing shard gives 503, and shards move as workers come and go', async () => {
+  const [rig, site] = [await Rig.start(), await imported()];
+  await rig.coordinator(site, { shards: 4, replicas: 1 });
+  expect(await readiness(site.url)).toMatchObject({ status: 503, detail: /4 of 4 shards/ });
+  const first = await rig.worker();
+  await healed(site.url, 1);
+  const dataset = await site.connect();
+  let [reading, reads] = [true, 0];
+  const lookups = (async () => {
+    for (; reading; reads++) expect(await dataset.get('key-7')).toEqual(found(RECORDS[7]![1]));
+  })();
+
+  const [second, third] = await rig.workers(2);
+  const counts = () => [first, second!, third!].map(({ stock }) => stock.count);
+  await soon(() => expect(Math.max(...counts())).toBe(2));
+  await first.drain(60_000);
+  await soon(() => expect(counts()).toEqual([0, 2, 2]));
+  reading = false;
+  await lookups;
+  expect(reads).toBeGreaterThan(0);
+  expect(await metrics(site)).toContain('shards{dataset="demo",state="healthy"} 4');
+
+  // The heir hears nothing of this, as if the worker had crashed a moment ago.
+  await second!.cluster.nats.close();
+  await expect(dataset.get('key-7')).rejects.toMatchObject({ code: 'DATASET_UNAVAILABLE' });
+  await expect(site.admin.put('demo', 'a', 'b')).rejects.toThrow(/Nothing was written/);
+  expect(await readiness(site.url)).toMatchObject({ status: 503, detail: /2 of 4 shards/ });
+  expect(await metrics(site)).toContain('shards{dataset="demo",state="missing"} 2');
+  await second!.close();
+  await healed(site.url, 1);
+  expect(await dataset.getMany(['key-7', 'a'])).toEqual([found(RECORDS[7]![1]), ABSENT]);
+});
+
+test('coordinators are interchangeable, through small messages, rebuilds and imports', async () => {
+  const rig = await Rig.start({ config: 'max_payload: 65536' });
+  const [site, other] = [await imported('spiral'), new Site()];
+  await rig.workers(2);
+  await rig.coordinator(site);
+  await rig.coordinator(other);
+  const proxy = await Proxy.before(site.url);
+  const dataset = await site.connect(proxy.url);
+  await dataset.prepare();
+  proxy.take();
+  proxy.target = other.url;
+  for (const [writer, value] of [
+    [site, 'one'],
+    [other, 'two'],
+  ] as const) {
+    await writer.admin.put('demo', 'key-0', value);
+    expect(await dataset.get('key-0')).toEqual(found(value));
+  }
+  expect(proxy.steps()).toEqual(['query 200', 'query 200']);
+
+  const long = random.text(60_000);
+  const { layout } = await site.manifest();
+  await site.admin.put('demo', 'key-1', long);
+  expect((await other.manifest()).layout.id).not.toBe(layout.id);
+  expect(await dataset.getMany(['key-0', 'key-1'])).toEqual([found('two'), found(long)]);
+  expect(exported(other)).toBe(exported(site));
+
+  await other.importRecords([['only', 'record']]);
+  await soon(async () => expect(await site.manifest()).toMatchObject({ records: 1, epoch: 5 }));
+  await removeFromCluster(rig.nats, ['demo']);
+  await soon(() => expect([...datasetNames(site.data), ...datasetNames(other.data)]).toEqual([]));
+  await expect(removeFromCluster(rig.nats, ['demo'])).rejects.toThrow(/no dataset named "demo"/);
+});
+
+test('a checkpoint frees the journal, and an old folder undoes no write', async () => {
+  const usual = { ...CLUSTER_LIMITS };
+  Object.assign(CLUSTER_LIMITS, { checkpointBytes: 0, entryBytes: 40_000, retentionMs: 0 });
+  onTestFinished(() => void Object.assign(CLUSTER_LIMITS, usual));
+  const [rig, site, stale] = [await Rig.start(), await imported(), new Site()];
+  cpSync(site.data, stale.data, { recursive: true });
+  await rig.worker();
+  const { journal, nats } = (await rig.coordinator(site)).coordinator!.cluster;
+  const first = journal.of('demo').baseOf()!;
+  for (let i = 0; i < 6; i++) await site.admin.put('demo', `key-${i}`, `new ${i}`);
+  await soon(async () => expect(await journal.blobs.groups()).not.toContain(first.store.group));
+  expect((await nats.manager.streams.info('blindfetch-journal')).state.first_seq).toBeGreaterThan(
+    1,
+  );
+  expect(rig.log.filter((line) => line.includes('prepared'))).toHaveLength(2);
+
+  await rig.worker();
+  await rig.coordinator(stale);
+  await healed(stale.url, 2);
+  expect(await (await stale.connect()).get('key-5')).toEqual(found('new 5'));
+  const [aside] = readdirSync(join(stale.data, '.set-aside'));
+  expect(readDataset(join(stale.data, '.set-aside', aside!), 'demo', (store) => store.epoch)).toBe(
+    1,
+  );
+});
+
+test('a worker answers at whichever epoch is named, and late entries and writes do not count', async () => {
+  const [rig, site] = [await Rig.start(), await imported()];
+  const worker = await rig.worker();
+  const { cluster } = (await rig.coordinator(site, { shards: 1 })).coordinator!;
+  const history = cluster.journal.of('demo');
+  const table = history.baseOf()!.tables.records!.id;
+  const hintAt = async (version: number) => {
+    const request = { table, shard: 0, version, offset: 0, length: 2 ** 30 };
+    const hint = await cluster.rpc.call(worker.cluster.id, READ_HINT, request);
+    return Buffer.from(await crypto.subtle.digest('SHA-256', hint)).toString('hex');
+  };
+  const seen: [number, string][] = [];
+  for (const value of ['a', 'b', 'c']) {
+    await site.admin.put('demo', 'key-0', value);
+    seen.push([history.version, (await site.manifest()).hint!.sha256]);
+  }
+  for (const at of [0, 2, 1, 0, 2]) expect(await hintAt(seen[at]![0])).toBe(seen[at]![1]);
+
+  const { version } = history;
+  const removal = { type: 'removal', removedAt: '' } as const;
+  expect(await worker.cluster.journal.append('demo', seen[0]![0], removal)).toBeUndefined();
+  const changes = pack({ store: [], tables: {} });
+  const idle = { ...history.head!, type: 'write', bytes: 0, inline: changes } as never;
+  expect(await worker.cluster.journal.append('demo', version, idle)).toBeDefined();
+  const late = { dataset: 'demo', changes: [{ key: 'key-0', json: '"late"' }], seen: version };
+  expect(await worker.cluster.rpc.call(cluster.id, WRITE, late)).toBeFalsy();
+  expect(await (await site.connect()).get('key-0')).toEqual(found('c'));
+});

@@ -1,0 +1,100 @@
+/** Every kind of table, cut in two, against the same data on one machine. */
+import { cpSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { drain, importFolder, noise, whole } from '../files/test/folder.ts';
+import { generateTexts } from '../test/corpus.ts';
+import { Proxy } from '../test/proxy.ts';
+import { numbered, Seeded } from '../test/random.ts';
+import { ABSENT, found, Site, THOROUGH } from '../test/site.ts';
+import { Rig } from './test/rig.ts';
+
+/** A client of the site's data on one machine, and one of a cluster whose workers share it. */
+async function both(alone: Site, role = 'records') {
+  const [rig, site] = [await Rig.start(), new Site()];
+  cpSync(alone.data, site.data, { recursive: true });
+  const workers = await rig.workers(2);
+  await Promise.all([alone.serve(), rig.coordinator(site, { replicas: 1 })]);
+  const { tables } = site.server.coordinator!.cluster.journal.of('demo').baseOf()!;
+  const { id } = tables[role] ?? Object.values(tables).at(-1)!;
+  expect(workers.map(({ stock }) => stock.shards[id]).sort()).toEqual([[0], [1]]);
+  const sides = [alone, site].map(async (one) => {
+    const proxy = await Proxy.before(one.url);
+    const sizes = () => proxy.take().map(({ body, answer }) => [body.length, answer.body.length]);
+    return { site: one, dataset: await one.connect(proxy.url), sizes };
+  });
+  return Promise.all(sides);
+}
+
+test.each([
+  ['spiral', 300, 3000],
+  ['spiral-pack', 100, 12_000],
+  ['spiral-stream', 100, 12_000],
+  ['spiral-stream-pack', 100, 12_000],
+  ['whispir', 30, 5000],
+  ['fastpir', 9000, 20],
+  ['simple', 300, 100],
+  ['packed', 8, 3500],
+  ['pantheon', 33_000, 1],
+])('%s gives what one machine gives, at the same sizes', async (scheme, count, length) => {
+  const random = new Seeded(scheme);
+  const records = numbered(count, () => random.text(length));
+  const alone = new Site();
+  await alone.importRecords(records, { scheme });
+  const slow = ['packed', 'pantheon'].includes(scheme) && !THOROUGH;
+  const asked = slow ? [records[0]!] : [records[0]!, records[count >> 1]!, records.at(-1)!];
+  const outcomes = [];
+  for (const { site, dataset, sizes } of await both(alone)) {
+    for (const [key, value] of asked) expect(await dataset.get(key)).toEqual(found(value));
+    const traffic = sizes();
+    if (!slow) {
+      await site.admin.write('demo', [
+        { key: 'key-1', value: 'new' },
+        { key: 'key-0', delete: true },
+      ]);
+      expect(await dataset.getMany(['key-1', 'key-0'])).toEqual([found('new'), ABSENT]);
+    }
+    const { epoch, hint } = await site.manifest();
+    outcomes.push({ traffic, epoch, hint });
+  }
+  expect(outcomes[1]).toEqual(outcomes[0]);
+});
+
+test('double gives what one machine gives, and its hint follows a write', async () => {
+  const alone = new Site();
+  const hosts = Array.from({ length: 4000 }, (_, i) => `host-${i}.example`);
+  const options = { kind: 'blocklist', scheme: 'double', lookUp: false } as const;
+  await alone.importFile(alone.file('list.txt', hosts.join('\n')), options);
+  const [one, cluster] = await both(alone);
+  const hints = [];
+  for (const { site } of [one!, cluster!]) {
+    const before = (await site.manifest()).hint;
+    await site.admin.put('demo', 'new.example', true);
+    hints.push([before, (await site.manifest()).hint]);
+  }
+  expect(hints[1]).toEqual(hints[0]);
+  expect(hints[1]![1]).not.toEqual(hints[1]![0]);
+  expect(await cluster!.dataset.get('new.example')).toMatchObject({ value: { matched: true } });
+});
+
+test('a search ranks as on one machine', async () => {
+  const alone = new Site();
+  await alone.importRecords(generateTexts(700, 5, 300), { search: 'value' });
+  const results = [];
+  for (const { site, dataset } of await both(alone, 'scores')) {
+    await site.admin.put('demo', 'late', 'w7 zebra');
+    results.push(await dataset.search('w7 w90 zebra'));
+  }
+  expect(results[1]).toEqual(results[0]);
+  expect(results[1]).toHaveLength(16);
+  expect(results[1]![0]!.title).toBe('late');
+});
+
+test("a file's chunks come from the shards in turn", async () => {
+  const alone = new Site();
+  const files = { long: noise('long', 900_000), short: noise('short', 10) };
+  await importFolder(alone, files, { lookUp: false });
+  const [, cluster] = await both(alone, 'a class');
+  for (const [name, bytes] of Object.entries(files)) {
+    expect(await drain(cluster!.dataset.stream(name))).toEqual(whole(bytes));
+  }
+});

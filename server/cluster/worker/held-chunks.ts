@@ -1,0 +1,103 @@
+/** One shard of a class of files: some of its chunks' tables, whole. Files take no writes. */
+import { LRUCache } from 'lru-cache';
+import type { Bytes } from '../../../protocol/bytes.ts';
+import { PreparedTable, type RowPatch, type Selection } from '../../engine/prepared-table.ts';
+import { answerChunk, type ChunkReply } from '../../files/shelf.ts';
+import { ClusterFault } from '../fault.ts';
+import type { KeyName } from '../procedures.ts';
+import { type Assignment, type Held, rowsOf, type Workshop } from './held.ts';
+
+interface Job {
+  chunk: number;
+  keys?: KeyName;
+  queryId: string;
+  query?: Bytes;
+}
+
+const MAX_SELECTION_BYTES = 512 << 20;
+/** A stream that has asked for nothing this long has ended, or can send its query again. */
+const SELECTION_IDLE_MS = 10_000;
+
+export class HeldChunks implements Held {
+  readonly broken = false;
+  private readonly shop: Workshop;
+  private readonly shards: number;
+  private readonly tables: PreparedTable[] = [];
+  private readonly selections = new LRUCache<string, Selection>({
+    maxSize: MAX_SELECTION_BYTES,
+    ttl: SELECTION_IDLE_MS,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+    dispose(selection) {
+      selection.release();
+    },
+  });
+
+  private constructor(shop: Workshop, shards: number) {
+    this.shop = shop;
+    this.shards = shards;
+  }
+
+  /** Each table's rows follow the last one's, from row 0 again. */
+  static async load(shop: Workshop, assignment: Assignment): Promise<HeldChunks> {
+    const { spec, shards } = assignment.table;
+    const held = new HeldChunks(shop, shards.length);
+    const patches: RowPatch[] = [];
+    const prepare = async (): Promise<void> => {
+      held.tables.push(await PreparedTable.fromPatches(spec, shop.engine, patches.splice(0)));
+    };
+    try {
+      for await (const patch of rowsOf(shop, assignment)) {
+        if (patch.firstRow === 0 && patches.length > 0) await prepare();
+        patches.push(patch);
+      }
+      await prepare();
+    } catch (error) {
+      await held.release();
+      throw error;
+    }
+    return held;
+  }
+
+  stage(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  settle(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  loadKeys(keys: KeyName | undefined): Promise<void> {
+    return this.shop.keys.load(keys, this.tableOf(0));
+  }
+
+  async answer(job: Job, signal: AbortSignal): Promise<ChunkReply | undefined> {
+    const { chunk, keys, queryId, query } = job;
+    if (query) await this.loadKeys(keys);
+    return this.shop.engine.inTurn(async () => {
+      const table = this.tableOf(chunk);
+      let selection = this.selections.get(queryId);
+      if (!selection) {
+        if (!query) return undefined;
+        selection = await table.select({ keys: this.shop.keys.require(keys), query });
+        const size = Math.min(MAX_SELECTION_BYTES, table.costs.selectionBytes);
+        this.selections.set(queryId, selection, { size });
+      }
+      return answerChunk(table, selection);
+    }, signal);
+  }
+
+  release(): Promise<void> {
+    return this.shop.engine.inTurnAlways(() => {
+      this.selections.clear();
+      for (const table of this.tables.splice(0)) table.release();
+      return Promise.resolve();
+    });
+  }
+
+  private tableOf(chunk: number): PreparedTable {
+    const table = this.tables[Math.floor(chunk / this.shards)];
+    if (!table) throw new ClusterFault('The worker has let that shard go.');
+    return table;
+  }
+}

@@ -1,0 +1,157 @@
+/**
+ * One shard of a table, prepared. Each request names a version, and the shard is patched forwards or
+ * back to it. So coordinators that are a write apart both get whole epochs, and neither waits.
+ */
+import { LRUCache } from 'lru-cache';
+import type { Bytes } from '../../../protocol/bytes.ts';
+import type { Request, Share } from '../../engine/addon.ts';
+import { Batcher, type Waiting } from '../../engine/batcher.ts';
+import { PreparedTable, type RowPatch } from '../../engine/prepared-table.ts';
+import { Split } from '../../engine/split.ts';
+import { ClusterFault } from '../fault.ts';
+import type { History } from '../history.ts';
+import type { KeyName } from '../procedures.ts';
+import { type Assignment, type Held, rowsOf, type Workshop } from './held.ts';
+
+interface Job {
+  version: number;
+  keys?: KeyName;
+  queries: Bytes[];
+}
+
+export class HeldShard implements Held {
+  broken = false;
+  private readonly shop: Workshop;
+  private readonly history: History;
+  private readonly role: string;
+  private readonly cut: (patches: RowPatch[]) => Iterable<RowPatch>;
+  private readonly table: PreparedTable;
+  private readonly jobs: Batcher<Job, Bytes[]>;
+  /** By version, for each coordinator that keeps a hint. */
+  private readonly deltas = new LRUCache<number, Bytes>({ max: 64 });
+  private version: number;
+  private released = false;
+
+  private constructor(
+    shop: Workshop,
+    { base, role }: Assignment,
+    [split, share]: [Split, Share],
+    table: PreparedTable,
+  ) {
+    this.shop = shop;
+    this.history = shop.journal.of(base.dataset);
+    this.role = role;
+    this.cut = (patches) => split.cut(share, patches);
+    this.table = table;
+    this.version = base.version;
+    this.jobs = new Batcher(shop.engine, (batch) => this.answerAll(batch));
+  }
+
+  static async load(shop: Workshop, assignment: Assignment): Promise<HeldShard> {
+    const { table: ref, base, shard } = assignment;
+    const split = new Split(ref.spec, base.spread.shards);
+    const share = split.shares[shard];
+    if (!share) throw new ClusterFault('The table was cut in another way.');
+    const table = await PreparedTable.shard(split, shard, shop.engine, rowsOf(shop, assignment));
+    return new HeldShard(shop, assignment, [split, share], table);
+  }
+
+  /** Fetches the writes, and leaves them for the next answer: a run of them is then packed once. */
+  async stage(version: number): Promise<void> {
+    for (const step of this.stepsTo(version)) await this.shop.journal.changesOf(step);
+  }
+
+  loadKeys(keys: KeyName | undefined): Promise<void> {
+    return this.shop.keys.load(keys, this.table);
+  }
+
+  async answer(job: Job, signal: AbortSignal): Promise<Bytes[]> {
+    await this.loadKeys(job.keys);
+    return this.jobs.submit(job, job.queries.length, this.table.costs.batch, signal);
+  }
+
+  readHint(version: number, offset: number, length: number, signal: AbortSignal): Promise<Bytes> {
+    return this.shop.engine.inTurn(async () => {
+      await this.moveTo(version);
+      return this.table.readHint(offset, length);
+    }, signal);
+  }
+
+  hintDelta(version: number): Promise<Bytes> {
+    return this.shop.engine.inTurnAlways(async () => {
+      let delta = this.deltas.get(version);
+      if (!delta) {
+        await this.moveTo(this.history.after(version - 1)[0]?.previous ?? 0);
+        this.deltas.set(version, (delta = await this.moveTo(version)));
+      }
+      return delta;
+    });
+  }
+
+  async settle(version: number): Promise<void> {
+    if (version <= this.version) return;
+    await this.shop.engine.inTurnAlways(async () => {
+      if (version > this.version) await this.moveTo(version);
+    });
+  }
+
+  release(): Promise<void> {
+    return this.shop.engine.inTurnAlways(() => {
+      this.released = true;
+      this.table.release();
+      return Promise.resolve();
+    });
+  }
+
+  private stepsTo(version: number) {
+    const [from, to] = [Math.min(version, this.version), Math.max(version, this.version)];
+    // The writes that this shard lacks are gone, so it must start again from a later base.
+    if (!this.history.startOf(this.version) && version > this.version) this.broken = true;
+    return this.history.requireBetween(from, to).filter((step) => step.type === 'write');
+  }
+
+  /** In a turn of the engine. Returns the hint's delta. */
+  private async moveTo(version: number): Promise<Bytes> {
+    if (this.released || this.broken) throw new ClusterFault('The worker has let that shard go.');
+    const [steps, forwards] = [this.stepsTo(version), version > this.version];
+    const patches: RowPatch[] = [];
+    for (const step of forwards ? steps : steps.reverse()) {
+      const rows = (await this.shop.journal.changesOf(step)).tables[this.role];
+      for (const patch of this.cut(rows?.[forwards ? 'after' : 'before'] ?? []))
+        patches.push(patch);
+    }
+    try {
+      const delta = patches.length > 0 ? await this.table.patch(patches) : new Uint8Array();
+      this.version = version;
+      return delta;
+    } catch (error) {
+      this.broken = true;
+      throw error;
+    }
+  }
+
+  /** A pass for each version. A job that is bad, or whose keys are gone, fails alone. */
+  private async answerAll(batch: Waiting<Job, Bytes[]>[]): Promise<void> {
+    for (const version of new Set(batch.map(({ job }) => job.version))) {
+      await this.moveTo(version);
+      const requests: Request[] = [];
+      const admitted = batch.filter(({ job, reject }) => {
+        if (job.version !== version) return false;
+        try {
+          const keys = this.shop.keys.require(job.keys);
+          return requests.push(...job.queries.map((query) => ({ keys, query })));
+        } catch (error) {
+          reject(error);
+          return false;
+        }
+      });
+      const outcomes = await this.table.answerEach(requests);
+      for (const { job, resolve, reject } of admitted) {
+        const own = outcomes.splice(0, job.queries.length);
+        const parts = own.filter((outcome) => outcome instanceof Uint8Array);
+        if (parts.length === own.length) resolve(parts);
+        else reject(own.find((outcome) => outcome instanceof Error));
+      }
+    }
+  }
+}

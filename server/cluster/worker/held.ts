@@ -1,0 +1,38 @@
+/** What a worker holds for one shard, and what it works with. */
+import type { Engine } from '../../engine/engine.ts';
+import type { RowPatch } from '../../engine/prepared-table.ts';
+import { unpackEach } from '../encoding.ts';
+import type { Base, Step, TableRef } from '../entries.ts';
+import type { Journal } from '../journal.ts';
+import type { KeyName } from '../procedures.ts';
+import type { SharedKeys } from '../shared-keys.ts';
+
+export interface Workshop {
+  engine: Engine;
+  journal: Journal;
+  keys: SharedKeys;
+}
+
+export interface Assignment {
+  role: string;
+  table: TableRef;
+  /** The last base that has the table. */
+  base: Step<Base>;
+  shard: number;
+}
+
+export interface Held {
+  /** It can answer no more, and must be loaded again. */
+  readonly broken: boolean;
+  stage(version: number): Promise<void>;
+  loadKeys(keys: KeyName): Promise<void>;
+  /** Takes the writes up to a version that no coordinator is behind. */
+  settle(version: number): Promise<void>;
+  /** Once the requests that wait have been answered. */
+  release(): Promise<void>;
+}
+
+export async function* rowsOf({ journal }: Workshop, { table, shard }: Assignment) {
+  const blob = table.shards[shard];
+  if (blob) yield* unpackEach(journal.blobs.read(blob)) as AsyncIterable<RowPatch>;
+}

@@ -1,0 +1,103 @@
+/** A worker: it holds some shards, answers from them, and keeps nothing on its own disk. */
+import { Engine } from '../../engine/engine.ts';
+import { KeyCache } from '../../engine/key-cache.ts';
+import type { Log } from '../../log.ts';
+import { Serial } from '../../serial.ts';
+import { Cluster } from '../cluster.ts';
+import type { NatsOptions } from '../connection.ts';
+import { ClusterFault } from '../fault.ts';
+import { CLUSTER_LIMITS } from '../limits.ts';
+import { isHealthy } from '../members.ts';
+import * as calls from '../procedures.ts';
+import { SharedKeys } from '../shared-keys.ts';
+import { HeldChunks } from './held-chunks.ts';
+import { HeldShard } from './held-shard.ts';
+import { Stock } from './stock.ts';
+
+export interface WorkerOptions {
+  nats: NatsOptions;
+  threads?: number;
+  queue?: number;
+  keyCacheBytes?: number;
+  log: Log;
+}
+
+export class Worker {
+  readonly cluster: Cluster;
+  readonly engine: Engine;
+  readonly stock: Stock;
+  private draining = false;
+  private settling: NodeJS.Timeout | undefined;
+
+  private constructor(cluster: Cluster, engine: Engine, keyCache: KeyCache) {
+    this.cluster = cluster;
+    this.engine = engine;
+    const keys = new SharedKeys(cluster.keys, keyCache);
+    this.stock = new Stock(cluster, { engine, journal: cluster.journal, keys });
+    this.answerCalls();
+  }
+
+  /** Resolves once it is a member. Its shards follow. */
+  static async start(options: WorkerOptions): Promise<Worker> {
+    const engine = new Engine(options.threads, options.queue);
+    const cluster = await Cluster.connect(options.nats, options.log);
+    const worker = new Worker(cluster, engine, new KeyCache(options.keyCacheBytes));
+    const { stock } = worker;
+    await cluster.join(() => {
+      const { shards, settled } = stock;
+      return { role: 'worker', shards, settled, draining: worker.draining };
+    });
+    cluster.events.on('change', () => void stock.review());
+    const settle = new Serial().shared(() => stock.settle());
+    worker.settling = setInterval(() => void settle(), CLUSTER_LIMITS.beatMs);
+    void stock.review();
+    return worker;
+  }
+
+  get isReady(): boolean {
+    return !this.draining && this.stock.missing.length === 0;
+  }
+
+  /** Answers on until others have its shards, nobody is left to take them, or the time is up. */
+  async drain(graceMs: number): Promise<void> {
+    const { cluster, stock } = this;
+    this.draining = true;
+    cluster.announce();
+    cluster.changed();
+    const hasHeirs = (): boolean =>
+      cluster.members.workers.some((worker) => isHealthy(worker) && !worker.report.draining);
+    await cluster
+      .until(() => stock.count === 0 || !hasHeirs(), AbortSignal.timeout(graceMs))
+      .catch(() => undefined);
+    await this.engine.inTurnAlways(() => Promise.resolve());
+    await this.close();
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.settling);
+    await this.cluster.leave();
+    await this.stock.close();
+  }
+
+  private answerCalls(): void {
+    const { stock } = this;
+    const { rpc } = this.cluster;
+    const rows = async (at: calls.ShardAt): Promise<HeldShard> => {
+      const held = await stock.find(at);
+      if (held instanceof HeldShard) return held;
+      throw new ClusterFault('That shard holds files.');
+    };
+    rpc.on(calls.STAGE, async (at) => (await stock.find(at)).stage(at.version));
+    rpc.on(calls.LOAD_KEYS, async (at) => (await stock.find(at)).loadKeys(at.keys));
+    rpc.on(calls.ANSWER, async (at, signal) => (await rows(at)).answer(at, signal));
+    rpc.on(calls.HINT_DELTA, async (at) => (await rows(at)).hintDelta(at.version));
+    rpc.on(calls.READ_HINT, async (at, signal) =>
+      (await rows(at)).readHint(at.version, at.offset, at.length, signal),
+    );
+    rpc.on(calls.ANSWER_CHUNK, async (at, signal) => {
+      const held = await stock.find(at);
+      if (held instanceof HeldChunks) return held.answer(at, signal);
+      throw new ClusterFault('That shard holds no files.');
+    });
+  }
+}
