@@ -1,5 +1,6 @@
 /** `npm run bench [-- PART[:SETTING...]...]`: every figure that has a target, side by side in one run. */
 import { cpus } from 'node:os';
+import { calls } from './calls/index.ts';
 import { dns } from './dns.ts';
 import { family, rawTable } from './family.ts';
 import { fastpir } from './fastpir.ts';
@@ -39,6 +40,7 @@ const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
   ['search-scale', searchScale],
   ['load', load],
   ['streaming', streaming],
+  ['calls', calls],
   ['web', webPages],
   ['shapes', reportShapes],
 ]);

@@ -3,7 +3,7 @@
  * Each tick is met at once with whatever is staged, or else with random bytes, so the phone can
  * neither hurry nor delay a message.
  */
-import type { Bytes } from '../../protocol/bytes.ts';
+import { type Bytes, joinBytes } from '../../protocol/bytes.ts';
 import {
   decodeFrame,
   encodeFrame,
@@ -41,6 +41,8 @@ const cover = (length: number): Bytes => crypto.getRandomValues(new Uint8Array(l
 export class LineSession {
   private readonly parts: Parts;
   private readonly timetable: Timetable;
+  /** The pieces so far. A client that has just come lacks some. */
+  private readonly board: Uint8Array[] = [];
   private upload = { round: -1, bytes: new Uint8Array(), slicesSent: 0 };
 
   constructor(parts: Parts, nextTick: number) {
@@ -57,8 +59,19 @@ export class LineSession {
     else if (type === 'answer') {
       desk.emit({ type: 'row', row: reader.read(round, body) ?? new Uint8Array() });
     } else if (type === 'invitations' || type === 'replies') {
-      desk.emit({ type, round, board: body.subarray(0, settings.mailboxes * NOTE_BYTES) });
+      this.gather(type, at, body);
     } else throw malformed(`only a client sends the type "${type}"`);
+  }
+
+  private gather(type: 'invitations' | 'replies', tick: number, notes: Uint8Array): void {
+    const { settings, desk } = this.parts;
+    const { showInvitations, showReplies, pieces } = this.timetable;
+    const [round, subround] = placeOf(tick, settings);
+    const piece = subround - (type === 'invitations' ? showInvitations : showReplies);
+    if (piece < 0 || piece >= pieces) throw malformed(`the ${type} came out of turn`);
+    this.board[piece] = notes.subarray(0, Math.ceil(settings.mailboxes / pieces) * NOTE_BYTES);
+    if (piece < pieces - 1) return;
+    desk.emit({ type, round, board: joinBytes(Object.values(this.board.splice(0))) });
   }
 
   private tick(tick: number): void {

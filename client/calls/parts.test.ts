@@ -62,8 +62,11 @@ describe('dialing', () => {
   it('has its steps in order, within a round of any length', () => {
     const [least, most] = CALL_LIMITS.subrounds;
     for (let subrounds = least; subrounds <= most; subrounds += 1 + (subrounds >> 6)) {
-      const { slices, ...steps } = timetableOf({ subrounds });
+      const { slices, pieces, ...steps } = timetableOf({ subrounds });
       const times = [0, ...Object.values(steps), steps.query + slices, subrounds];
+      expect(Math.min(steps.reply - steps.showInvitations, steps.query - steps.showReplies)).toBe(
+        pieces,
+      );
       expect(times.every((time, i) => i === 0 || time > times[i - 1])).toBe(true);
     }
   });

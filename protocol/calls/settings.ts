@@ -41,20 +41,23 @@ export interface Timetable {
   reply: number;
   showReplies: number;
   query: number;
+  /** Everyone's notes come down in this many pieces, one a subround. */
+  pieces: number;
   /** A query goes up in this many pieces, one a subround, so that it holds up no packet. */
   slices: number;
 }
 
 export function timetableOf({ subrounds }: Pick<Settings, 'subrounds'>): Timetable {
-  const step = Math.ceil(subrounds / 160);
+  const [wait, pieces] = [Math.ceil(subrounds / 320), Math.ceil(subrounds / 64)];
   const querying = Math.max(3, Math.floor(subrounds / 10));
   const query = subrounds - querying;
   return {
-    invite: query - 4 * step,
-    showInvitations: query - 3 * step,
-    reply: query - 2 * step,
-    showReplies: query - step,
+    invite: query - 2 * (wait + pieces),
+    showInvitations: query - wait - 2 * pieces,
+    reply: query - wait - pieces,
+    showReplies: query - pieces,
     query,
+    pieces,
     slices: Math.ceil(querying / 3),
   };
 }

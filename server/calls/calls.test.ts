@@ -109,12 +109,12 @@ it('loses one packet’s speech, and no text, to each that is lost, late, altere
 });
 
 it('resumes after a broken connection, and after a restart that moves the mailboxes', async () => {
-  const rig = await Rig.start({ packetBytes: 96, roundSeconds: 20 });
+  const rig = await Rig.start({ packetBytes: 96, roundSeconds: 32 });
   const [alice, bob] = await rig.gather(2);
   alice.phone.dial(bob.card);
   bob.phone.dial(alice.card);
   await rig.stepUntil(() => rig.people.every(({ phone }) => phone.view?.phase === 'talking'), 45);
-  // Rounds of this length send each query in two slices.
+  // Rounds of this length send each query in two slices, and the notes in two pieces.
   expect(alice.tap.up.filter(({ type, at }) => type === 'query' && at === 1)).toHaveLength(2);
 
   const { mailbox } = bob;

@@ -1,6 +1,6 @@
 /** One connection that holds a mailbox: what it may send, and what it is too slow to be sent. */
 import type { WebSocket } from 'ws';
-import { type Bytes, joinBytes } from '../../protocol/bytes.ts';
+import type { Bytes } from '../../protocol/bytes.ts';
 import { type Frame, type Greeting, malformed, sliceBytes } from '../../protocol/calls/messages.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
 
@@ -32,7 +32,7 @@ export class Client {
   private readonly bounds: ClientBounds;
   /** Messages that it may still send. Each tick asks for a few. */
   private allowance: number;
-  private upload = { round: -1, parts: [] as Uint8Array[], bytes: 0 };
+  private upload = { round: -1, whole: new Uint8Array(), bytes: 0 };
 
   constructor(id: number, mailbox: number, socket: WebSocket, bounds: ClientBounds) {
     this.id = id;
@@ -66,15 +66,19 @@ export class Client {
     if (round > currentRound + 1 || round < this.upload.round) {
       throw malformed(`a query for round ${round} came in round ${currentRound}`);
     }
-    if (round > this.upload.round) this.upload = { round, parts: [], bytes: 0 };
+    if (round > this.upload.round)
+      this.upload = { round, whole: new Uint8Array(uploadBytes), bytes: 0 };
     const { upload } = this;
     const expected = Math.min(sliceBytes(uploadBytes, slices), uploadBytes - upload.bytes);
     if (expected === 0) throw malformed(`round ${round} has its query already`);
     if (body.length !== expected) {
       throw malformed(`a query's slice has ${body.length} bytes, and must have ${expected}`);
     }
-    upload.parts.push(body);
+    const { whole } = upload;
+    whole.set(body, upload.bytes);
     upload.bytes += body.length;
-    return upload.bytes === uploadBytes ? joinBytes(upload.parts.splice(0)) : undefined;
+    if (upload.bytes < uploadBytes) return undefined;
+    upload.whole = new Uint8Array();
+    return whole;
   }
 }

@@ -6,6 +6,7 @@ import {
   decodeFrame,
   encodeFrame,
   type Frame,
+  type FrameType,
   type Greeting,
   HEADER_BYTES,
   LEAVING,
@@ -132,12 +133,8 @@ export class Exchange {
       mailboxes.release(mailbox);
     }
     if (subround === timetable.invite) for (const board of Object.values(notes)) board.clear();
-    if (subround === timetable.showInvitations) {
-      this.broadcast(encodeFrame('invitations', tick, joinBytes([...notes.invitation.values()])));
-    }
-    if (subround === timetable.showReplies) {
-      this.broadcast(encodeFrame('replies', tick, joinBytes([...notes.reply.values()])));
-    }
+    this.show('invitations', tick, notes.invitation, subround - timetable.showInvitations);
+    this.show('replies', tick, notes.reply, subround - timetable.showReplies);
     for (const client of this.byId.values()) client.allowTick();
     this.broadcast(encodeFrame('tick', tick));
     this.metrics.mailboxes.set(mailboxes.taken);
@@ -169,6 +166,16 @@ export class Exchange {
     for (const client of this.byId.values()) this.drop(client);
     await this.answering;
     await this.answerer.close();
+  }
+
+  /** All notes go to all clients, which at once would make a subround late. */
+  private show(type: FrameType, tick: number, notes: Map<number, Bytes>, piece: number): void {
+    const { pieces } = this.timetable;
+    if (piece < 0 || piece >= pieces) return;
+    const share = [...notes].flatMap(([mailbox, note]) =>
+      mailbox % pieces === piece ? [note] : [],
+    );
+    this.broadcast(encodeFrame(type, tick, joinBytes(share)));
   }
 
   private async answerAll(tick: number, rows: Bytes): Promise<boolean> {

@@ -43,7 +43,7 @@ export class LocalAnswerer implements Answerer {
     });
   }
 
-  /** One at a time, so that a crowd of new queries leaves the subrounds their threads. */
+  /** One at a time, and between subrounds, so that a crowd of new queries makes none late. */
   enrol(client: number, round: number, upload: Bytes): Promise<void> {
     const enrolment: Enrolment = {};
     const clients = this.rounds.get(round) ?? new Map<number, Enrolment>();
@@ -52,6 +52,7 @@ export class LocalAnswerer implements Answerer {
     this.rounds.set(round, clients.set(client, enrolment));
     const wanted = (): boolean => this.rounds.get(round)?.get(client) === enrolment;
     const done = this.enrolling.then(async () => {
+      await this.answering?.catch(() => undefined);
       if (!wanted()) return;
       const made = await this.select(upload);
       if (wanted()) Object.assign(enrolment, made);
