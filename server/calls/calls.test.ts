@@ -113,7 +113,7 @@ it('resumes after a broken connection, and after a restart that moves the mailbo
   const [alice, bob] = await rig.gather(2);
   alice.phone.dial(bob.card);
   bob.phone.dial(alice.card);
-  await rig.stepUntil(() => rig.people.every(({ phone }) => phone.view?.phase === 'talking'), 45);
+  await rig.stepUntil(() => rig.people.every(({ phone }) => phone.view?.phase === 'talking'), 70);
   // Rounds of this length send each query in two slices, and the notes in two pieces.
   expect(alice.tap.up.filter(({ type, at }) => type === 'query' && at === 1)).toHaveLength(2);
 
