@@ -21,6 +21,7 @@ class Person {
   willRead = 0;
 
   start(mailbox: number, nextTick: number, contacts: Person[]): void {
+    this.reads = this.willRead = mailbox;
     this.phone = new Phone({
       identity: this.identity,
       stage: (staged) => {

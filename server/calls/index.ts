@@ -1,4 +1,4 @@
-/** The mailbox service of `serve --calls`. Nothing else in the server imports this folder's code. */
+/** The mailbox service of `serve --calls`. It is loaded only then. */
 import type { Server } from 'node:http';
 import { formatBytes } from '../../protocol/bytes.ts';
 import {
