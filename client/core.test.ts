@@ -1,13 +1,15 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
 import { viewOf } from '../protocol/bytes.ts';
 import { Engine } from '../server/engine/engine.ts';
 import { PreparedTable } from '../server/engine/prepared-table.ts';
 import { chooseTable } from '../server/engine/schemes.ts';
 import { Seeded } from '../server/test/random.ts';
+import { THOROUGH } from '../server/test/site.ts';
 import { Core } from './core.ts';
 import { loadModule } from './load-node.ts';
 
+/** `THOROUGH=1 npm test` builds it. The WASM kernel check compares the two sets of kernels always. */
 const SCALAR = new URL('../build/wasm-scalar/core.wasm', import.meta.url);
 
 async function tableOf(rows: number, rowBytes: number) {
@@ -45,8 +47,7 @@ it('keeps its memory flat over thousands of calls, failed ones too', async () =>
   expect(() => core.query(0n)).toThrow(/closed/);
 });
 
-it('decodes the same bytes with and without SIMD', async ({ skip }) => {
-  skip(!existsSync(SCALAR), 'build/wasm-scalar is not built');
+it.runIf(THOROUGH)('decodes the same bytes with and without SIMD', async () => {
   const { spec, core, answer, row } = await tableOf(300, 7000);
   const scalar = await Core.open(await WebAssembly.compile(readFileSync(SCALAR)), spec);
   scalar.restoreSecret(core.saveSecret());
@@ -63,8 +64,7 @@ it('decodes the same bytes with and without SIMD', async ({ skip }) => {
   }
 });
 
-it('decodes the same run by encrypted key with and without SIMD', async ({ skip }) => {
-  skip(!existsSync(SCALAR), 'build/wasm-scalar is not built');
+it.runIf(THOROUGH)('decodes the same run by encrypted key with and without SIMD', async () => {
   const spec = chooseTable('pantheon', 1, 100);
   const row = new Seeded('tagged').bytes(8 + 100);
   const table = await PreparedTable.prepare(spec, new Engine(1), (_, out) => out.set(row));

@@ -5,5 +5,5 @@
 source "$(dirname "$0")/lib/common.sh"
 
 set_up cmake ninja-build libgtest-dev clang libclang-rt-dev
-build_sanitized client_fuzzer server_fuzzer
+THOROUGH=1 build_sanitized client_fuzzer server_fuzzer
 fuzz "${1:-600}"

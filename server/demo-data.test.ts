@@ -13,7 +13,7 @@ import { decodeStored } from './store/values.ts';
 import { Seeded } from './test/random.ts';
 import { ABSENT, found, Site } from './test/site.ts';
 
-const DATA = fileURLToPath(new URL('../data', import.meta.url));
+const DATA = fileURLToPath(new URL('../build/demo', import.meta.url));
 
 describe.each([
   ['wikipedia', 'No article has this title'],
@@ -24,7 +24,7 @@ describe.each([
 
   beforeEach(({ skip }) => {
     const file = currentFile(DATA, name);
-    skip(file === undefined, `data/${name} is not built`);
+    skip(file === undefined, `build/demo/${name} is not built`);
     store = Store.open(file!);
     return () => store.close();
   });

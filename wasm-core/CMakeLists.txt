@@ -3,6 +3,7 @@ project(blindfetch CXX)
 
 option(BLINDFETCH_TESTS "Define the GoogleTest targets" OFF)
 option(BLINDFETCH_SANITIZE "Build with ASan and UBSan" OFF)
+option(BLINDFETCH_ALL_UBSAN "Include the UBSan checks that mostly repeat ASan" ON)
 option(BLINDFETCH_SIMD "Use SIMD128 in the WASM build" ON)
 # Most of a small file's time, in the compiler and in clang-tidy, goes on the standard headers.
 option(CMAKE_UNITY_BUILD "Compile each target's files together" ON)
@@ -75,6 +76,10 @@ if(BLINDFETCH_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # These guard every use of a pointer, and so slow the compiler most. ASan still checks each access.
+  if(NOT BLINDFETCH_ALL_UBSAN)
+    add_compile_options(-fno-sanitize=null,object-size,pointer-overflow,vptr)
+  endif()
   # Edges alone guide the fuzzers, at little cost to the tests. The kernels have no edges to find.
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
     file(WRITE ${CMAKE_BINARY_DIR}/uncovered.txt "src:*/kernels/*\nsrc:*/tests/*\nsrc:/usr/*\n")

@@ -8,6 +8,8 @@ import type { Content, Demo, Part } from './types.ts';
 export interface Workspace {
   cache: string;
   data: string;
+  /** The folder that records what `data` was imported from. */
+  importStamps: string;
   /** Digests of the code that makes the input files, and of the code that imports them. */
   converterState: string;
   importerState: string;
@@ -69,18 +71,15 @@ function labelFlags(parts: Part[]): string[] {
 }
 
 async function importParts(name: string, flags: string[], parts: Part[], workspace: Workspace) {
-  const { cache, data, importerState, cli } = workspace;
+  const { data, importStamps, importerState, cli } = workspace;
   const files = parts.map((part) => inputPath(part, workspace));
   const target = ['--name', name, '--data', data];
   const args = ['import', ...files, ...target, ...flags, ...labelFlags(parts)];
   const state = JSON.stringify([importerState, digest(files), args]);
-  await unlessStamped(
-    { stamp: join(cache, 'stamps', name), state, output: join(data, name) },
-    () => {
-      console.error(`==> Importing the ${name} demo`);
-      return cli(args);
-    },
-  );
+  await unlessStamped({ stamp: join(importStamps, name), state, output: join(data, name) }, () => {
+    console.error(`==> Importing the ${name} demo`);
+    return cli(args);
+  });
 }
 
 /** An operator may import a full dump under a demo's name, and the demo must not replace it. */

@@ -1,4 +1,7 @@
-/** Builds the demo datasets in data/. Runs from the root of a built checkout. */
+/**
+ * Builds the demo datasets in data/. Runs from the root of a built checkout. With `--for-tests`, it
+ * builds them in build/demo/ instead, without what is slow and has tests of its own.
+ */
 import { messageOf } from '../../protocol/errors.ts';
 import { currentFile } from '../../server/store/folder.ts';
 import { Store } from '../../server/store/store.ts';
@@ -10,9 +13,18 @@ import { countries } from './countries.ts';
 import { dns } from './dns.ts';
 import { files } from './files.ts';
 import { digest } from './stamps.ts';
+import type { Demo } from './types.ts';
 import { wikipedia } from './wikipedia.ts';
 
-const DATA = 'data';
+const FOR_TESTS = process.argv.includes('--for-tests');
+const ABRIDGED = FOR_TESTS && !process.env.THOROUGH;
+const DATA = FOR_TESTS ? 'build/demo' : 'data';
+
+/** One scheme, and no search index. */
+function abridged(demo: Demo): Demo {
+  const flags = [...(demo.flags ?? []), ...(demo === wikipedia ? ['--no-search'] : [])];
+  return { ...demo, schemes: [demo.schemes[0]], flags };
+}
 
 /** In this process, since starting one takes longer than most of these imports. */
 async function cli([, ...args]: string[]): Promise<void> {
@@ -40,6 +52,7 @@ try {
   const workspace: Workspace = {
     cache: '.cache',
     data: DATA,
+    importStamps: FOR_TESTS ? 'build/demo-stamps' : '.cache/stamps',
     converterState: digest(['scripts/demo']),
     importerState: digest(['dist/protocol', 'dist/server', 'build/native/blindfetch.node']),
     cli,
@@ -47,7 +60,7 @@ try {
   };
   const gaps: string[] = [];
   for (const demo of [wikipedia, dns, bitcoin, blocklist, certificates, files, countries])
-    gaps.push(...(await buildDemo(demo, workspace)));
+    gaps.push(...(await buildDemo(ABRIDGED ? abridged(demo) : demo, workspace)));
   for (const gap of gaps) console.error(`warning: ${gap}`);
   if (gaps.length > 0) console.error('The rest works without it, and the next run tries again.');
 } catch (error) {

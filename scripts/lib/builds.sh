@@ -89,6 +89,7 @@ build_scalar_wasm() {
   compile build/wasm-scalar
 }
 
+# build_demo_data [--for-tests]
 build_demo_data() {
-  tsx scripts/demo/main.ts >&2
+  tsx scripts/demo/main.ts "$@" >&2
 }

@@ -5,7 +5,10 @@ export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 
 # build_sanitized TARGET...: with Clang, which has libFuzzer.
 build_sanitized() {
-  CXX=clang++ configure native build/sanitize -DBLINDFETCH_TESTS=ON -DBLINDFETCH_SANITIZE=ON
+  local all=OFF
+  if [[ -n ${THOROUGH:-} ]]; then all=ON; fi
+  CXX=clang++ configure native build/sanitize -DBLINDFETCH_TESTS=ON -DBLINDFETCH_SANITIZE=ON \
+    -DBLINDFETCH_ALL_UBSAN=$all
   compile build/sanitize "$@"
 }
 

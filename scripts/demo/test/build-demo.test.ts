@@ -28,6 +28,7 @@ async function setUp() {
   const workspace = {
     cache: temporaryFolder(),
     data,
+    importStamps: temporaryFolder(),
     converterState: '1',
     importerState: '1',
     cli,
