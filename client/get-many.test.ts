@@ -1,17 +1,20 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { outline, Proxy } from '../server/test/proxy.ts';
 import { numbered, type Records, Seeded } from '../server/test/random.ts';
-import { ABSENT, found, Site } from '../server/test/site.ts';
+import { ABSENT, found, Site, THOROUGH } from '../server/test/site.ts';
 import { Lookup } from './lookup.ts';
 
 describe.each(['simple', 'packed'])('%s', (scheme) => {
-  it.each([0, 1, 1025])('returns both ends of a table of %i', async (count) => {
-    const records = numbered(count);
-    const ends = count > 0 ? [records[0]!, records.at(-1)!] : [];
-    const dataset = await (await Site.serving(records, { scheme })).connect();
-    const results = await dataset.getMany([...ends.map(([key]) => key), 'absent'], { padTo: 3 });
-    expect(results).toEqual([...ends.map(([, value]) => found(value)), ABSENT]);
-  });
+  it.each(THOROUGH ? [0, 1, 1025] : [0, 1025])(
+    'returns both ends of a table of %i',
+    async (count) => {
+      const records = numbered(count);
+      const ends = count > 0 ? [records[0]!, records.at(-1)!] : [];
+      const dataset = await (await Site.serving(records, { scheme })).connect();
+      const results = await dataset.getMany([...ends.map(([key]) => key), 'absent'], { padTo: 3 });
+      expect(results).toEqual([...ends.map(([, value]) => found(value)), ABSENT]);
+    },
+  );
 
   it('returns values of every size around that of a block', async () => {
     const random = new Seeded('edges');

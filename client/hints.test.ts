@@ -8,7 +8,7 @@ import { cli, jsonLines } from '../server/test/cli.ts';
 import { post, problemOf } from '../server/test/messages.ts';
 import { Proxy } from '../server/test/proxy.ts';
 import { numbered, Seeded } from '../server/test/random.ts';
-import { found, Site } from '../server/test/site.ts';
+import { found, Site, THOROUGH } from '../server/test/site.ts';
 import { cachedHints } from './hint-files.ts';
 import type { Dataset, LookupCost, Progress } from './types.ts';
 
@@ -227,7 +227,7 @@ it('keeps the cache within its bound, and works on without one', async () => {
   expect([await visit(), await visit()]).toEqual(Array(2).fill('hint 200, query 200'));
 });
 
-it.each(['simple', 'packed'])(
+it.each(THOROUGH ? ['simple', 'packed'] : ['simple'])(
   'lets another program carry a %s lookup, past a write',
   async (scheme) => {
     const site = await Site.serving(numbered(300), { scheme });

@@ -27,7 +27,8 @@ it.each([
     const random = new Seeded('traffic');
     const pages: Records = [
       ['Shortest', 'Short.'],
-      ['Longest', random.text(16_000)],
+      // The wiki parser's time is quadratic in a sentence's length.
+      ['Longest', Array.from({ length: 32 }, () => random.text(500)).join('\n\n')],
       ...numbered(5, () => random.text(2000)),
       ...numbered(redirects).map((_, i): Records[0] => [`Redirect ${i}`, '>Key-0']),
     ];

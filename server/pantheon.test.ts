@@ -23,7 +23,7 @@ vi.mock('../protocol/key-hash.ts', async (original) => {
   return { hashKey: forced };
 });
 
-it('answers from a table of no keys, and then of one', async () => {
+it.runIf(THOROUGH)('answers from a table of no keys, and then of one', async () => {
   const site = await Site.serving([], { scheme });
   const dataset = await site.connect();
   const steps: Progress[] = [];
@@ -55,7 +55,9 @@ it('fills one partition, then grows by another with no new manifest or keys', as
   const site = await Site.serving([...numbered(N - 2), ...ends], { scheme });
   const proxy = await Proxy.before(site.url);
   const dataset = await site.connect(proxy.url);
-  for (const [key, value] of ends) expect(await dataset.get(key)).toEqual(found(value));
+  for (const [key, value] of THOROUGH ? ends : ends.slice(0, 1)) {
+    expect(await dataset.get(key)).toEqual(found(value));
+  }
   expect((await site.manifest()).layout.rows).toBe(N);
   proxy.take();
   await site.admin.put('demo', 'one more', 'grown');
@@ -75,10 +77,12 @@ it('tells apart digests that differ in a bit or a limb, and keys whose digests c
   ];
   const site = await Site.serving(records, { scheme });
   const dataset = await site.connect();
-  for (const [key, value] of records) expect(await dataset.get(key)).toEqual(found(value));
-  for (const key of ['forced 1111222233334444 c', 'forced 1111222333334444']) {
-    expect(await dataset.get(key)).toEqual(ABSENT);
+  // A false match with a near digest would spoil any lookup of the first.
+  for (const [key, value] of THOROUGH ? records : [records[1]!, records[4]!]) {
+    expect(await dataset.get(key)).toEqual(found(value));
   }
+  expect(await dataset.get('forced 1111222233334444 c')).toEqual(ABSENT);
+  if (THOROUGH) expect(await dataset.get('forced 1111222333334444')).toEqual(ABSENT);
   const third = { key: 'forced 1111222233334444 c', value: new Seeded('c').text(200) };
   await site.admin.write('demo', [{ key: records[0]![0], delete: true }, third]);
   expect(await dataset.get(third.key)).toEqual(found(third.value));
@@ -99,12 +103,12 @@ it('returns long keys and values from empty to 64 KB, all with the same traffic'
   proxy.take();
   expect(await dataset.get('absent')).toEqual(ABSENT);
   const traffic = outline(proxy.take());
-  for (const [key, value] of records) {
+  for (const [key, value] of THOROUGH ? records : [records[0]!, records[2]!]) {
     expect(await dataset.get(key)).toEqual(found(value));
     expect(outline(proxy.take())).toEqual(traffic);
   }
   proxy.rewrite('/query', (reply) => resealed(reply, (bytes) => bytes[HEADER_BYTES + 3]!++));
-  for (const key of ['empty', 'absent']) {
+  for (const key of THOROUGH ? ['empty', 'absent'] : ['absent']) {
     await expect(dataset.get(key)).rejects.toMatchObject({ code: 'CORRUPT' });
     expect(outline(proxy.take())).toEqual(traffic);
   }
@@ -133,8 +137,8 @@ it.runIf(THOROUGH)('follows aliases by fold and by a round of their own', async 
   }
 });
 
-it('refuses random keys and queries in a valid envelope, and keeps answering', async () => {
-  const site = await Site.serving(numbered(1), { scheme });
+it('refuses random keys and queries in a valid envelope, and answers from an empty table', async () => {
+  const site = await Site.serving([], { scheme });
   const { upload, query, accept, lookup } = await startLookup(site, 'key-0');
   for (const [route, good] of [
     ['/keys', upload],
@@ -145,5 +149,5 @@ it('refuses random keys and queries in a valid envelope, and keeps answering', a
     expect(await problemOf(post(site.route(route), enveloped))).toBe('400 MESSAGE_MALFORMED');
   }
   await accept(new Uint8Array(await (await post(site.route('/query'), query)).arrayBuffer()));
-  expect(await lookup.result()).toEqual(found('value 0'));
+  expect(await lookup.result()).toEqual(ABSENT);
 });

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeEach, expect, it } from 'vitest';
+import { THOROUGH } from '../test/site.ts';
 import { run } from './test/run.ts';
 
 // Extra checks on files that are not part of the project.
@@ -36,7 +37,7 @@ it('spells every record of the root zone as dig did', async () => {
   expect(printed.sort()).toEqual(source.map((line) => line.replace(/\s+/g, ' ')).sort());
 });
 
-it('reads a real balance list, dump and extract', async () => {
+it.runIf(THOROUGH)('reads a real balance list, dump and extract', async () => {
   const balances = await run('bitcoin', [data('bitcoin/balances-10-to-100-btc.txt.gz')]);
   expect(balances.records).toHaveLength(132_637);
   expect(balances.records[0]).toMatchObject({ value: { satoshis: '10000000000' } });

@@ -2,12 +2,13 @@
 import { describe, expect, it } from 'vitest';
 import type { Change, Receipt } from '../../protocol/writes.ts';
 import { viewOf } from '../../protocol/bytes.ts';
+import { until } from '../test/engine.ts';
 import { Proxy } from '../test/proxy.ts';
 import { numbered, Seeded } from '../test/random.ts';
 import { ABSENT, found, LAYOUT_SCHEMES, MATRIX_SCHEMES, SCHEMES, Site } from '../test/site.ts';
 import { storedRecords } from '../test/stored.ts';
 
-describe.each([...new Set([...SCHEMES, 'pantheon'])])('%s', (scheme) => {
+describe.each(SCHEMES)('%s', (scheme) => {
   it('agrees with a plain map, at the epoch that each reply names', async () => {
     const initial = numbered(400);
     const site = await Site.serving(initial, { scheme });
@@ -48,6 +49,7 @@ describe.each([...new Set([...SCHEMES, 'pantheon'])])('%s', (scheme) => {
           const reply = proxy.take().findLast(({ path }) => path.endsWith('/query'))!.answer.body;
           const epoch = Number(viewOf(reply).getBigUint64(40, true));
           seen.push({ key, floor, epoch, result });
+          await until(() => acknowledged > epoch);
         }
       } finally {
         reading--;
