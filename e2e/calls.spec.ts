@@ -107,8 +107,6 @@ const test = base.extend<{ flags: string[]; newCaller: Arrive }>({
       const caller = await arrive(browser, server.url, faults);
       callers.push(caller);
       if (prepare) await caller.page.addInitScript(prepare);
-      return caller;
-    });
     for (const { page, tap } of callers)
       await page
         .context()
@@ -198,6 +196,8 @@ test('two people talk and write, and look like a third who does neither', async 
   const [seen, ...others] = [idle, alice, bob].map(({ tap }) => tap.outwardly(firstTick, end).up);
   expect(seen.filter((line) => line.startsWith('query')).length).toBeGreaterThan(1);
   expect(others).toEqual([seen, seen]);
+  const fetched = everyone.map(({ tap }) => tap.requests.toSorted());
+  expect(fetched).toEqual([fetched[2], fetched[2], fetched[2]]);
   // A loaded server may answer a query late, which loses a subround for whoever sent it.
   const kinds = everyone.map(({ tap }) => {
     const { down } = tap.outwardly(firstTick, end);
@@ -223,8 +223,9 @@ test.describe('with the paper’s packets', () => {
   test('the page says that calls carry text only, and forgets on request', async ({
     newCaller,
   }) => {
-    const { page } = await newCaller().then(async (caller) => {
-      await caller.page.goto(`${caller.tap.url}/#/calls`);
+    const caller = await newCaller();
+    const { page } = caller;
+      await page.goto(`${caller.tap.url}/#/calls`);
       await caller.enter('Your name', 'Alice');
       await caller.goOnline();
       await expect(

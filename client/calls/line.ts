@@ -98,7 +98,8 @@ export class Line {
     const greeting = decodeText(greetingSchema, json);
     if ('code' in greeting) {
       const { code, detail } = greeting;
-      if (code === 'FORBIDDEN') this.claim = undefined;
+      // The mailbox has expired, so the next attempt registers, and need not wait.
+      if (code === 'FORBIDDEN' && this.claim) [this.claim, this.failures] = [undefined, 0];
       throw new BlindfetchError(isErrorCode(code) ? code : 'HTTP_ERROR', detail);
     }
     const { claim, settings, nextTick } = greeting;

@@ -9,7 +9,8 @@ export class Tap {
   /** Binary frames in each direction, in order. */
   readonly up: Frame[] = [];
   readonly down: Frame[] = [];
-  readonly texts: string[] = [];
+  /** The paths of plain requests. */
+  readonly requests: string[] = [];
   /** The server's URL. */
   target: string;
   /** What is sent on in place of a client's frame. */
@@ -20,6 +21,7 @@ export class Tap {
   private readonly sockets = new WebSocketServer({ noServer: true });
   private readonly server = createServer((request, response) => {
     const { method, headers } = request;
+    this.requests.push(request.url!);
     const onward = forward(this.target + request.url, { method, headers }, (reply) => {
       reply.pipe(response.writeHead(reply.statusCode!, reply.headers));
     });
@@ -80,17 +82,13 @@ export class Tap {
   private relay(client: WebSocket, server: WebSocket): void {
     this.upstream = server;
     client.on('message', (data: Buffer, binary) => {
-      if (!binary) {
-        this.texts.push(String(data));
-        return server.send(String(data));
-      }
+      if (!binary) return server.send(String(data));
       const frame = decodeFrame(data);
       this.up.push(frame);
       for (const each of this.spoil(data, frame)) server.send(each);
     });
     server.on('message', (data: Buffer, binary) => {
       if (binary) this.down.push(decodeFrame(data));
-      else this.texts.push(String(data));
       client.send(data, { binary });
     });
     const ABRUPT = [1005, 1006];
