@@ -107,6 +107,8 @@ const test = base.extend<{ flags: string[]; newCaller: Arrive }>({
       const caller = await arrive(browser, server.url, faults);
       callers.push(caller);
       if (prepare) await caller.page.addInitScript(prepare);
+      return caller;
+    });
     for (const { page, tap } of callers)
       await page
         .context()
@@ -225,16 +227,12 @@ test.describe('with the paper’s packets', () => {
   }) => {
     const caller = await newCaller();
     const { page } = caller;
-      await page.goto(`${caller.tap.url}/#/calls`);
-      await caller.enter('Your name', 'Alice');
-      await caller.goOnline();
-      await expect(
-        caller.page.getByText('packets hold 96 B, and speech needs 475 B'),
-      ).toBeVisible();
-      await caller.press('Forget this identity');
-      await caller.press('Forget');
-      return caller;
-    });
+    await page.goto(`${caller.tap.url}/#/calls`);
+    await caller.enter('Your name', 'Alice');
+    await caller.goOnline();
+    await expect(caller.page.getByText('packets hold 96 B, and speech needs 475 B')).toBeVisible();
+    await caller.press('Forget this identity');
+    await caller.press('Forget');
     await expect(page.getByLabel('Your name')).toBeVisible();
     expect(await page.evaluate(() => localStorage.length)).toBe(0);
   });

@@ -77,12 +77,7 @@ async function open(options: ServeOptions, coordinator?: Coordinator): Promise<R
   const service = new Service(options, log, coordinator);
   const calls =
     options.calls &&
-    (await import('./calls/index.ts')).openCalls(
-      options.calls,
-      service.engine.threads,
-      options,
-      log,
-    );
+    (await (await import('./calls/index.ts')).openCalls(options.calls, service, options));
   const app = createApp(service, options, calls);
   const secure = tls && createTlsServer(tls, app, log);
   const server = secure?.server ?? createServer(app);

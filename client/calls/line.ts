@@ -5,8 +5,8 @@ import {
   decodeText,
   greetingSchema,
   type Hello,
-  LEAVING,
-} from '../../protocol/calls/messages.ts';
+} from '../../protocol/calls/greeting.ts';
+import { LEAVING } from '../../protocol/calls/messages.ts';
 import { BlindfetchError, type ErrorCode, isErrorCode, messageOf } from '../../protocol/errors.ts';
 import { type Desk, LineSession } from './line-session.ts';
 import type { LineEvent, Staged } from './line-types.ts';

@@ -1,6 +1,5 @@
 /** What a server fixes for all of its callers, and the timetable that follows from it. */
-import * as z from 'zod/mini';
-import { parametersSchema, whole } from '../manifest.ts';
+import type { Parameters } from '../manifest.ts';
 
 export const CALL_SCHEMES = ['fastpir', 'spiral-stream'] as const;
 
@@ -14,17 +13,15 @@ export const CALL_LIMITS = {
   messageBytes: 32 << 20,
 } as const;
 
-export const settingsSchema = z.object({
-  scheme: z.enum(CALL_SCHEMES),
-  parameters: parametersSchema,
-  mailboxes: whole(...CALL_LIMITS.mailboxes),
-  packetBytes: whole(...CALL_LIMITS.packetBytes),
-  subroundMs: whole(...CALL_LIMITS.subroundMs),
+export interface Settings {
+  scheme: (typeof CALL_SCHEMES)[number];
+  parameters: Parameters;
+  mailboxes: number;
+  packetBytes: number;
+  subroundMs: number;
   /** In each round. */
-  subrounds: whole(...CALL_LIMITS.subrounds),
-});
-
-export type Settings = z.infer<typeof settingsSchema>;
+  subrounds: number;
+}
 
 /** The table that the mailboxes make. */
 export function tableOf({ scheme, parameters, mailboxes, packetBytes }: Settings) {

@@ -1,7 +1,8 @@
 /** One connection that holds a mailbox: what it may send, and what it is too slow to be sent. */
 import type { WebSocket } from 'ws';
 import type { Bytes } from '../../protocol/bytes.ts';
-import { type Frame, type Greeting, malformed, sliceBytes } from '../../protocol/calls/messages.ts';
+import type { Greeting } from '../../protocol/calls/greeting.ts';
+import { type Frame, malformed, sliceBytes } from '../../protocol/calls/messages.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
 
 /** A packet, a note and a slice of a query. */

@@ -7,11 +7,10 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import {
   CALLS_VERSION,
   decodeText,
-  HEADER_BYTES,
   HELLO_BYTES,
   helloSchema,
-  sliceBytes,
-} from '../../protocol/calls/messages.ts';
+} from '../../protocol/calls/greeting.ts';
+import { HEADER_BYTES, sliceBytes } from '../../protocol/calls/messages.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { fromNative } from '../engine/addon.ts';
 import { API_PATH } from '../http/api.ts';

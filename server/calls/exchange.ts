@@ -1,13 +1,12 @@
 /** Addra's server: rounds of dialing, and subrounds in which all write and all are answered. */
 import type { WebSocket } from 'ws';
 import { type Bytes, joinBytes } from '../../protocol/bytes.ts';
+import type { Claim, Greeting } from '../../protocol/calls/greeting.ts';
 import {
-  type Claim,
   decodeFrame,
   encodeFrame,
   type Frame,
   type FrameType,
-  type Greeting,
   HEADER_BYTES,
   LEAVING,
   malformed,
@@ -186,7 +185,8 @@ export class Exchange {
       });
       this.failing = false;
     } catch (error) {
-      if (!this.failing) this.log(`Calls go unanswered: ${messageOf(error)}`, { level: 'error' });
+      if (!this.failing)
+        this.log(`Some calls go unanswered: ${messageOf(error)}`, { level: 'error' });
       this.failing = true;
     }
     return !this.failing;

@@ -1,15 +1,12 @@
 /** The mailbox service of `serve --calls`. It is loaded only then. */
 import type { Server } from 'node:http';
 import { formatBytes } from '../../protocol/bytes.ts';
-import {
-  CALL_LIMITS,
-  type Settings,
-  settingsSchema,
-  tableOf,
-} from '../../protocol/calls/settings.ts';
+import { settingsSchema } from '../../protocol/calls/greeting.ts';
+import { CALL_LIMITS, type Settings, tableOf } from '../../protocol/calls/settings.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
-import { chooseTable, costsOf, requireMemory } from '../engine/schemes.ts';
-import type { Log } from '../log.ts';
+import { chooseTable, costsOf } from '../engine/schemes.ts';
+import type { Service } from '../service.ts';
+import type { Answerer } from './answerer.ts';
 import { type Clock, steadyClock } from './clock.ts';
 import { type Access, Door } from './door.ts';
 import { Exchange } from './exchange.ts';
@@ -41,16 +38,40 @@ export function settingsFor(options: CallOptions): Settings {
   return settingsSchema.parse({ ...options, parameters, subrounds });
 }
 
-export function openCalls(setup: CallSetup, threads: number, access: Access, log: Log): Calls {
-  const { clock = steadyClock, ...options } = { ...CALL_DEFAULTS, ...setup };
-  const settings = settingsFor(options);
-  const costs = costsOf(tableOf(settings));
-  // While a round is dialed, each client has two queries here, and the upload of one.
+/** With what it takes of this process's memory, once every mailbox is taken. */
+async function answererFor(
+  settings: Settings,
+  { engine, coordinator }: Service,
+): Promise<{ answerer: Answerer; memoryBytes: number }> {
+  const spec = tableOf(settings);
+  const costs = costsOf(spec);
+  // While a round is dialed, each client has two queries, and the upload of one more.
   const upload = costs.keyBytes + costs.queryBytes;
-  const perClient = 2 * (costs.keyMemoryBytes + costs.selectionBytes) + upload;
-  const memoryBytes = costs.memoryBytes + settings.mailboxes * perClient;
-  requireMemory({ ...costs, memoryBytes });
-  const answerer = new LocalAnswerer(tableOf(settings), threads);
+  const query = coordinator ? upload : costs.keyMemoryBytes + costs.selectionBytes;
+  const table = coordinator ? 0 : costs.memoryBytes;
+  const memoryBytes = table + settings.mailboxes * (2 * query + upload);
+  if (memoryBytes > process.availableMemory()) {
+    throw new BlindfetchError(
+      'OUT_OF_MEMORY',
+      `${settings.mailboxes} mailboxes need about ${formatBytes(memoryBytes)} of memory, which ` +
+        'is more than is available. Give fewer with --call-mailboxes.',
+    );
+  }
+  if (!coordinator) return { answerer: new LocalAnswerer(spec, engine.threads), memoryBytes };
+  const { ClusterAnswerer } = await import('./cluster-answerer.ts');
+  const answerer = new ClusterAnswerer(coordinator.cluster, spec, settings.subroundMs);
+  return { answerer, memoryBytes };
+}
+
+export async function openCalls(
+  setup: CallSetup,
+  service: Service,
+  access: Access,
+): Promise<Calls> {
+  const { clock = steadyClock, ...options } = { ...CALL_DEFAULTS, ...setup };
+  const { log } = service;
+  const settings = settingsFor(options);
+  const { answerer, memoryBytes } = await answererFor(settings, service);
   const exchange = new Exchange(settings, options.perAddress, answerer, log);
   const door = new Door(exchange, options.perAddress, access);
   let stop: (() => void) | undefined;

@@ -1,6 +1,6 @@
 /** Who holds which mailbox. A mailbox outlasts a broken connection, but not for long. */
 import { randomBytes, timingSafeEqual } from 'node:crypto';
-import type { Claim } from '../../protocol/calls/messages.ts';
+import type { Claim } from '../../protocol/calls/greeting.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
 
 interface Holder {

@@ -7,7 +7,7 @@ import type { LineEvent } from '../../../client/calls/line-types.ts';
 import { Line } from '../../../client/calls/line.ts';
 import { Phone, type PhoneEvent } from '../../../client/calls/phone.ts';
 import { loadModule } from '../../../client/load-node.ts';
-import { CALLS_VERSION } from '../../../protocol/calls/messages.ts';
+import { CALLS_VERSION } from '../../../protocol/calls/greeting.ts';
 import type { ServeOptions } from '../../serve.ts';
 import { until } from '../../test/engine.ts';
 import { Site } from '../../test/site.ts';

@@ -1,4 +1,6 @@
 /** A worker: it holds some shards, answers from them, and keeps nothing on its own disk. */
+import { ANSWER_CALLERS, ENROL_CALLER } from '../../calls/procedures.ts';
+import type { WorkerShare } from '../../calls/worker-share.ts';
 import { Engine } from '../../engine/engine.ts';
 import { KeyCache } from '../../engine/key-cache.ts';
 import type { Log } from '../../log.ts';
@@ -35,6 +37,7 @@ export class Worker {
     const keys = new SharedKeys(cluster.keys, keyCache);
     this.stock = new Stock(cluster, { engine, journal: cluster.journal, keys });
     this.answerCalls();
+    this.answerCallers();
   }
 
   /** Resolves once it is a member. Its shards follow. */
@@ -77,6 +80,18 @@ export class Worker {
     clearInterval(this.settling);
     await this.cluster.leave();
     await this.stock.close();
+  }
+
+  /** For `serve --calls`. Its code is loaded with the first request. */
+  private answerCallers(): void {
+    const { rpc, nats } = this.cluster;
+    let loading: Promise<WorkerShare> | undefined;
+    const share = (): Promise<WorkerShare> =>
+      (loading ??= import('../../calls/worker-share.ts').then(
+        ({ WorkerShare }) => new WorkerShare(this.engine.threads, nats.closed),
+      ));
+    rpc.on(ENROL_CALLER, async (request) => (await share()).enrol(request));
+    rpc.on(ANSWER_CALLERS, async (request) => (await share()).answer(request));
   }
 
   private answerCalls(): void {
