@@ -25,12 +25,20 @@ function tell({ scheme, packetBytes, users }: Load, outcome: Outcome, label = ''
   );
 }
 
+/** By the scheme's own estimate of its work. */
+function firstGuess(scheme: string, packetBytes: number): number {
+  const work = (users: number): number => costsOf(chooseTable(scheme, users, packetBytes)).work;
+  let users = 4 * STEP;
+  while (users * work(users) < 0.4 * CALL_DEFAULTS.subroundMs) users += 4 * STEP;
+  return users;
+}
+
 /** Each trial's load is guessed from how busy the last one was, within the bounds found so far. */
 async function capacityOf(scheme: string, packetBytes: number): Promise<Capacity | undefined> {
   const deadline = performance.now() + SEARCH_MS;
   let best: (Load & Outcome) | undefined;
   let failedAt = Infinity;
-  for (let users = packetBytes > 256 ? 768 : 1280; users > (best?.users ?? 0);) {
+  for (let users = firstGuess(scheme, packetBytes); users > (best?.users ?? 0);) {
     const load = { scheme, packetBytes, users };
     const outcome = await runCrowd(load, SUBROUNDS);
     tell(load, outcome);
@@ -40,13 +48,10 @@ async function capacityOf(scheme: string, packetBytes: number): Promise<Capacity
     // More users make each answer dearer too, so time grows faster than their number.
     const room = (0.85 * CALL_DEFAULTS.subroundMs) / median(outcome.busyMs);
     const guess = users * Math.max(0.6, room ** 0.7);
-    const passed = best?.users ?? 0;
-    const next =
-      best && failedAt < Infinity
-        ? (passed + failedAt) / 2
-        : best
-          ? Math.max(guess, 1.1 * users)
-          : Math.min(guess, 0.85 * users);
+    let next = Math.min(guess, 0.85 * users);
+    if (best)
+      next =
+        failedAt < Infinity ? (best.users + failedAt) / 2 : Math.max(guess, 1.1 * users + STEP);
     users = STEP * Math.floor(next / STEP);
   }
   return best && { ...best, failedAt };
@@ -95,7 +100,10 @@ export async function calls(only?: string, bytes?: string): Promise<void> {
       else line(`${scheme}, ${packetBytes} B`, 'no load was carried on time');
     }
   }
-  const usual = found.findLast(({ scheme }) => scheme === (only ?? CALL_DEFAULTS.scheme));
+  const usual = found.find(
+    ({ scheme, packetBytes }) =>
+      scheme === CALL_DEFAULTS.scheme && packetBytes === CALL_DEFAULTS.packetBytes,
+  );
   if (usual) {
     const { scheme, packetBytes } = usual;
     const load = { scheme, packetBytes, users: Math.round(DIALING_LOAD * usual.users) };

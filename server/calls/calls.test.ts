@@ -1,7 +1,9 @@
 /** Whole calls: phones, lines, the WASM client, sockets and the addon. */
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { CALL_SCHEMES } from '../../protocol/calls/settings.ts';
+import { Rig as ClusterRig, soon } from '../cluster/test/rig.ts';
 import { until } from '../test/engine.ts';
+import { LocalAnswerer } from './local-answerer.ts';
 import { type Person, Rig } from './test/rig.ts';
 
 const FRAMES = 12;
@@ -18,7 +20,8 @@ function speaker({ phone }: Person): () => void {
 
 describe.each(CALL_SCHEMES)('under %s', (scheme) => {
   it('carries a call across rounds, and an idle client’s traffic is the callers’', async () => {
-    const rig = await Rig.start({ scheme, mailboxes: 200 });
+    // FastPIR has keys only where its table is large enough to need rotations.
+    const rig = await Rig.start({ scheme, mailboxes: scheme === 'fastpir' ? 200 : 8 });
     const [alice, bob, idle] = await rig.gather(3);
     await rig.step(3);
     alice.phone.dial(bob.card);
@@ -137,4 +140,36 @@ it('resumes after a broken connection, and after a restart that moves the mailbo
   bob.phone.say('Back again');
   await rig.stepUntil(() => alice.texts.length === 1);
   expect([alice.texts, alice.endings, bob.endings]).toEqual([['Back again'], [], []]);
+});
+
+it('spreads the clients over the workers, and moves those of one that dies', async () => {
+  const cluster = await ClusterRig.start();
+  const [lost] = await cluster.workers(2);
+  const rig = await Rig.start({}, { cluster: { nats: cluster.nats } });
+  await soon(() => expect(rig.site.server.coordinator!.health.workers).toBe(2));
+  const { mock } = vi.spyOn(LocalAnswerer.prototype, 'enrol');
+  const [alice, bob] = await rig.gather(2);
+  await rig.step();
+  expect(new Set(mock.contexts).size).toBe(2);
+  await rig.connect(alice, bob);
+  alice.phone.say('Before');
+  await rig.stepUntil(() => bob.texts.length === 1);
+
+  // Without a word to the others, as in a crash.
+  await lost.cluster.nats.close();
+  alice.phone.say('After');
+  bob.phone.say('Still here');
+  const before = mock.calls.length;
+  await soon(async () => {
+    await rig.exchange.answer();
+    expect(mock.calls.length).toBeGreaterThan(before);
+    await mock.results.at(-1)!.value;
+  });
+  const rows = rig.people.map(({ counts }) => counts.rows);
+  await soon(async () => {
+    await rig.exchange.answer();
+    expect(rig.people.map(({ counts }, i) => counts.rows > rows[i])).toEqual([true, true]);
+  });
+  await rig.stepUntil(() => bob.texts.length === 2 && alice.texts.length === 1);
+  expect([bob.texts, alice.texts]).toEqual([['Before', 'After'], ['Still here']]);
 });
