@@ -1,7 +1,9 @@
 /** The connection to NATS, and the names that one cluster has there. */
 import { setMaxListeners } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import {
   jetstream,
   JetStreamApiCodes,
@@ -61,6 +63,16 @@ function read(file: string | undefined, flag: string): string | undefined {
   }
 }
 
+/** The client holds a server that it reaches by address to the name `localhost`, and not to that. */
+function identityCheck(urls: URL[]): typeof checkServerIdentity {
+  const addresses = urls.map(({ hostname }) => hostname.replace(/^\[|\]$/g, '')).filter((host) => isIP(host));
+  return (name: string, certificate: PeerCertificate) => {
+    const names = name === 'localhost' && addresses.length > 0 ? addresses : [name];
+    const faults = names.map((one) => checkServerIdentity(one, certificate));
+    return faults.includes(undefined) ? undefined : faults[0];
+  };
+}
+
 function settingsOf(options: NatsOptions, urls: URL[]): NodeConnectionOptions {
   const [name, secret] = [urls[0]?.username, urls[0]?.password].map((part) =>
     part ? decodeURIComponent(part) : undefined,
@@ -70,6 +82,7 @@ function settingsOf(options: NatsOptions, urls: URL[]): NodeConnectionOptions {
     ca: read(options.ca, '--nats-ca'),
     cert: read(options.cert, '--nats-cert'),
     key: read(options.key, '--nats-key'),
+    checkServerIdentity: identityCheck(urls),
   };
   if (!tls.cert !== !tls.key) throw invalid('Give --nats-cert and --nats-key together.');
   const secure = urls.some(({ protocol }) => protocol === 'tls:') || (tls.ca ?? tls.cert);

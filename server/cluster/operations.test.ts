@@ -15,6 +15,7 @@ import { removeFromCluster } from './removal.ts';
 import { healed, readiness, Rig, soon } from './test/rig.ts';
 
 const random = new Seeded('operations');
+const impatient = { patienceMs: 0 };
 const RECORDS = numbered(200, () => random.text(200));
 
 async function imported(scheme = 'simple'): Promise<Site> {
@@ -36,7 +37,7 @@ test('a missing shard gives 503, and shards move as workers come and go', async 
   const dataset = await site.connect();
   let [reading, reads] = [true, 0];
   const lookups = (async () => {
-    for (; reading; reads++) expect(await dataset.get('key-7')).toEqual(found(RECORDS[7]![1]));
+    for (; reading; reads++) expect(await dataset.get('key-7', impatient)).toEqual(found(RECORDS[7]![1]));
   })();
 
   const [second, third] = await rig.workers(2);
@@ -51,8 +52,8 @@ test('a missing shard gives 503, and shards move as workers come and go', async 
 
   // The heir hears nothing of this, as if the worker had crashed a moment ago.
   await second!.cluster.nats.close();
-  await expect(dataset.get('key-7')).rejects.toMatchObject({ code: 'DATASET_UNAVAILABLE' });
-  await expect(site.admin.put('demo', 'a', 'b')).rejects.toThrow(/Nothing was written/);
+  await expect(dataset.get('key-7', impatient)).rejects.toMatchObject({ code: 'DATASET_UNAVAILABLE' });
+  await expect(site.admin.put('demo', 'a', 'b', impatient)).rejects.toThrow(/Nothing was written/);
   expect(await readiness(site.url)).toMatchObject({ status: 503, detail: /2 of 4 shards/ });
   expect(await metrics(site)).toContain('shards{dataset="demo",state="missing"} 2');
   await second!.close();
