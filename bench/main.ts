@@ -1,6 +1,8 @@
 /** `npm run bench [-- PART[:SETTING...]...]`: every figure that has a target, side by side in one run. */
 import { cpus } from 'node:os';
 import { calls } from './calls/index.ts';
+import { clusterModel } from './cluster/model.ts';
+import { clusterScaling } from './cluster/scaling.ts';
 import { dns } from './dns.ts';
 import { family, rawTable } from './family.ts';
 import { fastpir } from './fastpir.ts';
@@ -40,6 +42,8 @@ const PARTS = new Map<string, (...settings: string[]) => void | Promise<void>>([
   ['search-scale', searchScale],
   ['load', load],
   ['streaming', streaming],
+  ['cluster', clusterScaling],
+  ['cluster-model', clusterModel],
   ['calls', calls],
   ['web', webPages],
   ['shapes', reportShapes],

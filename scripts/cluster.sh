@@ -4,7 +4,8 @@
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
 
-set_up "${BUILD_TOOLS[@]}" curl ca-certificates nats-server
+set_up "${BUILD_TOOLS[@]}" curl ca-certificates
+need_server nats-server
 build_product
 build_demo_data
 exec node --import tsx scripts/cluster/main.ts --port "${PORT:-8080}" --host "${HOST:-127.0.0.1}" \

@@ -18,7 +18,8 @@ core=$!
 build_demo_data --for-tests
 wait "$browsers"
 need_browser
-need_nginx
+need_server nginx
+need_server nats-server
 
 await_core() {
   local status=0

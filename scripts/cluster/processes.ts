@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
-import { join } from 'node:path';
+import { join, resolve as absolute } from 'node:path';
 
 const KEPT_OUTPUT = 1 << 16;
 
@@ -14,11 +14,12 @@ export class Program {
   readonly ended: Promise<unknown>;
 
   constructor([command = '', ...args]: string[], env: NodeJS.ProcessEnv = {}) {
-    // Debian keeps nats-server in /usr/sbin. A group of its own keeps Ctrl-C from reaching it.
-    const path = `${process.env.PATH ?? ''}:/usr/sbin`;
+    // Where Debian and the set-up keep nats-server.
+    const path = `${process.env.PATH ?? ''}:/usr/sbin:${absolute('.cache/nats-server/usr/sbin')}`;
     this.child = spawn(command, args, {
       env: { ...process.env, PATH: path, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
+      // So that Ctrl-C reaches only the parent, which then stops the programs in order.
       detached: true,
     });
     const kill = (): void => void this.child.kill('SIGKILL');

@@ -25,7 +25,7 @@ have() {
 source scripts/lib/stamps.sh
 source scripts/lib/system.sh
 source scripts/lib/browser.sh
-source scripts/lib/nginx.sh
+source scripts/lib/servers.sh
 source scripts/lib/node-modules.sh
 source scripts/lib/sqlite.sh
 source scripts/lib/builds.sh

@@ -1,9 +1,18 @@
 import { Command } from 'commander';
 import { formatBytes } from '../../protocol/bytes.ts';
+import { CLUSTER_LIMITS } from '../cluster/limits.ts';
+import type { ClusterCosts } from '../plan/cluster-model.ts';
 import { type Plan, plan } from '../plan/planner.ts';
 import { firstVisitMs, formatMs, lookupMs, type Objective } from '../plan/prediction.ts';
 import { uniformTable } from '../plan/uniform.ts';
-import { jsonOption, objectiveOption, rowsOption, schemeOption, sizeOption } from './options.ts';
+import {
+  jsonOption,
+  objectiveOption,
+  rowsOption,
+  schemeOption,
+  sizeOption,
+  wholeNumber,
+} from './options.ts';
 import { print } from './output.ts';
 
 interface Flags {
@@ -11,6 +20,7 @@ interface Flags {
   size: number;
   scheme: string;
   objective?: Objective;
+  workers?: number;
   json?: boolean;
 }
 
@@ -26,7 +36,16 @@ const HEADINGS = [
   'later',
 ];
 
-export function printPlan({ candidates, excluded, reason, objective, fits }: Plan): void {
+function describeCluster(costs: ClusterCosts): string {
+  const { workers, shards, computeMs, fanOutMs, bandwidthMs, stragglerMs } = costs;
+  return (
+    `A projection: each of ${workers} workers has one thread of this machine, and a visitor 20 Mbit/s. Memory is one worker's, with two replicas.\n` +
+    `The chosen scheme has ${shards} shards: ${formatMs(computeMs)} of compute, ${formatMs(fanOutMs)} of ` +
+    `fan-out, ${formatMs(bandwidthMs)} of bandwidth and ${formatMs(stragglerMs)} for stragglers.`
+  );
+}
+
+export function printPlan({ candidates, excluded, reason, objective, fits, cluster }: Plan): void {
   const rows = candidates.map((p) => [
     p.scheme,
     formatMs(p.serverMs),
@@ -43,16 +62,20 @@ export function printPlan({ candidates, excluded, reason, objective, fits }: Pla
       `  ${row.map((cell, i) => (i === 0 ? cell.padEnd(width(i)) : cell.padStart(width(i)))).join('  ')}`,
     );
   }
-  print('The server has one thread of this machine, and a visitor 20 Mbit/s.');
+  print(
+    cluster
+      ? describeCluster(cluster)
+      : 'The server has one thread of this machine, and a visitor 20 Mbit/s.',
+  );
   for (const [scheme, why] of Object.entries(excluded)) print(`Not ${scheme}: ${why}`);
   print(
     `Plan (${objective}): ${reason}${fits ? '' : ' It does not fit in the memory that is free here.'}`,
   );
 }
 
-async function run({ rows, size, scheme, objective, json }: Flags): Promise<void> {
+async function run({ rows, size, scheme, objective, workers, json }: Flags): Promise<void> {
   const tableFor = (name: string) => uniformTable(name, rows, size, objective);
-  const made = await plan({ scheme, objective, tableFor, thorough: true });
+  const made = await plan({ scheme, objective, tableFor, workers, thorough: true });
   if (json) print(JSON.stringify({ rows, size, ...made }));
   else printPlan(made);
 }
@@ -63,5 +86,10 @@ export const planCommand = new Command('plan')
   .addOption(sizeOption())
   .addOption(schemeOption())
   .addOption(objectiveOption())
+  .option(
+    '--workers <count>',
+    'project for a cluster of so many one-thread workers',
+    wholeNumber(1, CLUSTER_LIMITS.shards),
+  )
   .addOption(jsonOption())
   .action(run);

@@ -125,6 +125,6 @@ test('no answer is wrong, no write is lost, and service returns by itself', asyn
   await site.server.close();
   const late = new Site();
   await rig.coordinator(late);
-  const marks = await (await late.connect()).getMany(load.marks);
-  expect(marks).toEqual(load.marks.map(() => found('')));
+  const dataset = await late.connect();
+  for (const mark of load.marks) expect(await dataset.get(mark), mark).toEqual(found(''));
 }, 240_000);

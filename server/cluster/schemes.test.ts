@@ -1,4 +1,5 @@
 /** Every kind of table, cut in two, against the same data on one machine. */
+import { hash } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { drain, importFolder, noise, whole } from '../files/test/folder.ts';
@@ -61,19 +62,20 @@ test.each([
 
 test('double gives what one machine gives, and its hint follows a write', async () => {
   const alone = new Site();
-  const hosts = Array.from({ length: 4000 }, (_, i) => `host-${i}.example`);
-  const options = { kind: 'blocklist', scheme: 'double', lookUp: false } as const;
-  await alone.importFile(alone.file('list.txt', hosts.join('\n')), options);
+  const hashes = Array.from({ length: 4001 }, (_, i) => hash('sha256', String(i)));
+  const added = hashes.pop()!;
+  const options = { kind: 'certificates', scheme: 'double', lookUp: false } as const;
+  await alone.importFile(alone.file('list.txt', hashes.join('\n')), options);
   const [one, cluster] = await both(alone);
   const hints = [];
   for (const { site } of [one!, cluster!]) {
     const before = (await site.manifest()).hint;
-    await site.admin.put('demo', 'new.example', true);
+    await site.admin.put('demo', added, true);
     hints.push([before, (await site.manifest()).hint]);
   }
   expect(hints[1]).toEqual(hints[0]);
   expect(hints[1]![1]).not.toEqual(hints[1]![0]);
-  expect(await cluster!.dataset.get('new.example')).toMatchObject({ value: { matched: true } });
+  expect(await cluster!.dataset.get(added)).toMatchObject({ found: true });
 });
 
 test('a search ranks as on one machine', async () => {

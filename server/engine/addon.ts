@@ -51,6 +51,7 @@ export interface Share {
   lineBytes: number;
   stripeRowBytes: number;
   memoryBytes: number;
+  work: number;
   partBytes: number;
   hintOffset: number;
   hintBytes: number;

@@ -28,6 +28,8 @@ export interface PlanRequest {
   thorough?: boolean | undefined;
   /** Times nothing, and leaves each time as a nominal core would have it. */
   untimed?: boolean;
+  /** Plans for a cluster of so many one-thread workers, each a machine like this one. */
+  workers?: number | undefined;
   availableBytes?: number;
 }
 
@@ -43,14 +45,14 @@ export interface Plan extends Prediction {
 }
 
 function tablesOf(
-  { scheme, tableFor }: PlanRequest,
+  { scheme, tableFor, workers }: PlanRequest,
   excluded: Record<string, string>,
 ): Map<Prediction, TableSpec> {
   const tables = new Map<Prediction, TableSpec>();
   for (const name of scheme === 'auto' ? native((addon) => addon.schemes()) : [scheme]) {
     try {
       const table = tableFor(name);
-      tables.set(predict(table), table);
+      tables.set(predict(table, workers), table);
     } catch (error) {
       if (scheme !== 'auto' || !hasCode(error, 'PARAMETERS_REFUSED')) throw error;
       excluded[name] = error.message;
@@ -95,7 +97,8 @@ export async function plan(request: PlanRequest): Promise<Plan> {
   const close = eligible.filter((p) => score(p) <= (timed ? HOPELESS_FACTOR : 1) * nominal);
   const candidates = request.thorough ? all : close;
   for (const [prediction, table] of request.untimed ? [] : tables) {
-    if (candidates.includes(prediction)) prediction.serverMs = await serverMsOf(table);
+    if (!candidates.includes(prediction)) continue;
+    Object.assign(prediction, predict(table, request.workers, await serverMsOf(table)));
   }
   const byScore = (a: Prediction, b: Prediction): number => score(a) - score(b);
   const [best, next] = eligible.sort(byScore) as [Prediction, ...Prediction[]];

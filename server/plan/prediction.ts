@@ -1,6 +1,7 @@
 /** What a scheme would cost for a table, and what each objective makes of that. */
 import { formatBytes } from '../../protocol/bytes.ts';
 import { costsOf, type TableSpec } from '../engine/schemes.ts';
+import { type ClusterCosts, onWorkers, totalMs } from './cluster-model.ts';
 
 /** The link that a visitor is taken to have: 20 Mbit/s. */
 const LINK_BYTES_PER_MS = 2500;
@@ -20,22 +21,27 @@ export interface Prediction {
   memoryBytes: number;
   securityBits: number;
   log2Failure: number;
+  /** Where workers share the table. `serverMs` is then their time, and `memoryBytes` one worker's. */
+  cluster?: ClusterCosts;
 }
 
-/** With the time that a nominal core would take. */
-export function predict(spec: TableSpec): Prediction {
+/** `aloneMs` is one thread's time for the whole table: by default, that of a nominal core. */
+export function predict(spec: TableSpec, workers?: number, aloneMs?: number): Prediction {
   const costs = costsOf(spec);
+  aloneMs ??= costs.work;
+  const cluster = workers === undefined ? undefined : onWorkers(spec, aloneMs, workers);
   const { keyBytes, hintBytes, queryBytes, responseBytes, securityBits, log2Failure } = costs;
   return {
     scheme: spec.scheme,
-    serverMs: costs.work,
+    serverMs: cluster ? totalMs(cluster) : aloneMs,
     keyBytes,
     hintBytes,
     queryBytes,
     responseBytes,
-    memoryBytes: costs.memoryBytes + costs.keyMemoryBytes,
+    memoryBytes: cluster?.workerMemoryBytes ?? costs.memoryBytes + costs.keyMemoryBytes,
     securityBits,
     log2Failure,
+    ...(cluster && { cluster }),
   };
 }
 

@@ -11,7 +11,7 @@ inline Napi::Value describe_split(const Napi::CallbackInfo& info) {
   auto shares = Napi::Array::New(info.Env());
   for (const auto& share : split->shares()) {
     auto object = Napi::Object::New(info.Env());
-    const auto set = [&](const char* name, u64 value) {
+    const auto set = [&](const char* name, auto value) {
       object.Set(name, static_cast<double>(value));
     };
     set("begin", share.begin);
@@ -19,6 +19,7 @@ inline Napi::Value describe_split(const Napi::CallbackInfo& info) {
     set("lineBytes", share.line_bytes);
     set("stripeRowBytes", share.stripe_row_bytes);
     set("memoryBytes", share.memory_bytes);
+    set("work", share.work);
     set("partBytes", share.part_bytes);
     set("hintOffset", share.hint_offset);
     set("hintBytes", share.hint_bytes);

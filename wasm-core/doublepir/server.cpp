@@ -119,6 +119,7 @@ class DoubleSplit final : public lwe::StripeSplit {
     for (Share& share : shares_) {
       const Costs own = costs(stripe(share));
       share.memory_bytes = own.memory_bytes;
+      share.work = own.work;
       share.part_bytes = own.response_bytes;
       share.hint_bytes = own.hint_bytes;
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fastpir/choose.h"
 #include "fastpir/packing.h"
 #include "fastpir/server.h"
 
@@ -16,7 +17,9 @@ class FastpirSplit final : public Split {
     const u64 unit = ceil_div<u64>(p.entries, kGroupEntries) >= wanted ? kGroupEntries : 1;
     shares_ = even_shares(p.shape.rows, unit * p.entry_rows, wanted);
     for (Share& share : shares_) {
-      share.memory_bytes = p.shard(share.begin, share.end).costs().memory_bytes;
+      const Params own = p.shard(share.begin, share.end);
+      share.memory_bytes = own.costs().memory_bytes;
+      share.work = nominal_ms(own, own);
       share.part_bytes = part_bytes(p);
     }
   }

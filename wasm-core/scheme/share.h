@@ -14,6 +14,7 @@ struct Share {
   u64 stripe_row_bytes = 0;
 
   u64 memory_bytes = 0;
+  double work = 0;     // As Costs::work.
   u64 part_bytes = 0;  // Of its answer to one query.
   // Its hint is added, word by word, to this stretch of the table's.
   u64 hint_offset = 0;

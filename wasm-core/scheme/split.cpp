@@ -33,6 +33,7 @@ Result<Bytes> Split::join(std::span<const ByteView> parts, const StoredKeys* /*k
 void SubtableSplit::add(Share share, const Shape& shape, Parameters parameters) {
   if (const auto costs = scheme_.describe(shape, parameters); costs) {
     share.memory_bytes = costs->memory_bytes;
+    share.work = costs->work;
     share.part_bytes = costs->response_bytes;
   }
   shares_.push_back(share);

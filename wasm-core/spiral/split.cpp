@@ -1,6 +1,7 @@
 #include "spiral/split.h"
 
 #include "base/recycler.h"
+#include "spiral/choose.h"
 #include "spiral/fold.h"
 #include "spiral/reply.h"
 #include "spiral/server.h"
@@ -44,6 +45,7 @@ class SpiralSplit final : public Split {
       own.columns = ceil_div(own.shape.rows, column_rows);
       own.own_folds = folds;
       share.memory_bytes = own.costs().memory_bytes;
+      share.work = nominal_ms(own, own);
       share.part_bytes = (survivors(own) * p.width + passed_gsw(own).second) * sizeof(Ciphertext);
     }
     top_.columns = ceil_div(p.columns, u64{1} << folds);

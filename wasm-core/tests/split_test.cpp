@@ -76,12 +76,13 @@ struct SplitCase {
   Shape shape;
   u64 wanted;
   size_t picks = 0;
+  bool writes = true;  // Where a shard is an ordinary table, its writes are tested as those are.
 };
 
 class Shards : public testing::TestWithParam<SplitCase> {};
 
 TEST_P(Shards, GiveTheWholeTablesReplyAndHintBeforeAndAfterAWrite) {
-  const auto& [scheme, shape, wanted, picks] = GetParam();
+  const auto& [scheme, shape, wanted, picks, writes] = GetParam();
   Deployment whole(scheme, shape, random_bytes(shape.rows * shape.row_bytes, 1), 2);
   Sharded sharded(scheme, whole, wanted);
   ASSERT_GT(sharded.shards.size(), 1);
@@ -96,6 +97,7 @@ TEST_P(Shards, GiveTheWholeTablesReplyAndHintBeforeAndAfterAWrite) {
     EXPECT_TRUE(std::equal(hint.begin(), hint.end(), whole.table->hint().begin()));
   };
   expect_same();
+  if (!writes) return;
 
   const u64 first = last - last % whole.client->costs().write_unit;
   const Bytes rows = random_bytes((shape.rows - first) * shape.row_bytes, 3);
@@ -113,8 +115,9 @@ INSTANTIATE_TEST_SUITE_P(
                     SplitCase{"spiral-stream", {300, 4864, 1, Objective::kLatency}, 5},
                     SplitCase{"spiral-stream-pack", {99, 12000, 1, Objective::kLatency}, 2},
                     SplitCase{"whispir", {40, 5000}, 3}, SplitCase{"simple", {3001, 33}, 3},
-                    SplitCase{"double", {400001, 1}, 2}, SplitCase{"packed", {70, 3000}, 2},
-                    SplitCase{"search-rows", {70, 4096, 2}, 2, 2}),
+                    SplitCase{"double", {400001, 1}, 2},
+                    SplitCase{"packed", {70, 3000}, 2, 0, false},
+                    SplitCase{"search-rows", {70, 4096, 2}, 2, 2, false}),
     [](const auto& info) {
       std::string name = info.param.scheme + std::to_string(info.index);
       std::erase(name, '-');

@@ -85,6 +85,7 @@ class WhispirSplit final : public Split {
     for (Share& share : shares_) {
       const Params own = part(share);
       share.memory_bytes = own.costs().memory_bytes;
+      share.work = nominal_ms(own, own);
       share.part_bytes = answer_bytes(own);
     }
   }

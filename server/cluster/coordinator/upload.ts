@@ -24,7 +24,7 @@ function* rowsOfRound(store: Store, round: SearchRound): Generator<RowPatch> {
   }
 }
 
-class Upload {
+export class Upload {
   readonly group = newGroup();
   private readonly blobs: Blobs;
   private readonly spread: Spread;
@@ -60,11 +60,7 @@ class Upload {
     return Object.fromEntries(tables);
   }
 
-  private writers(role: string, count: number): BlobWriter[] {
-    return Array.from({ length: count }, (_, i) => this.blobs.writer(this.group, `${role}-${i}`));
-  }
-
-  private async rows(role: string, spec: TableSpec, patches: Iterable<RowPatch>) {
+  async rows(role: string, spec: TableSpec, patches: Iterable<RowPatch>) {
     const split = new Split(spec, this.spread.shards);
     const writers = this.writers(role, split.shares.length);
     for (const patch of patches) {
@@ -73,6 +69,10 @@ class Upload {
       }
     }
     return { spec, shards: await Promise.all(writers.map((writer) => writer.close())) };
+  }
+
+  private writers(role: string, count: number): BlobWriter[] {
+    return Array.from({ length: count }, (_, i) => this.blobs.writer(this.group, `${role}-${i}`));
   }
 
   private async chunks(store: ChunkStore, scheme: string, files: ClassSpec) {

@@ -1,0 +1,59 @@
+/** One table in this process, on one worker, and on two. */
+import { median } from '../../server/cli/measure.ts';
+import { Engine } from '../../server/engine/engine.ts';
+import { PreparedTable } from '../../server/engine/prepared-table.ts';
+import { onWorkers, totalMs } from '../../server/plan/cluster-model.ts';
+import type { Shape } from '../programs.ts';
+import { atLeast, atMost, figure, heading } from '../report.ts';
+import { makeBed, race, Specimen, withNats } from './bed.ts';
+
+const CASES: Record<string, Shape & { runs: number }> = {
+  packed: { rows: 2 ** 22, size: 256, runs: 61 },
+  spiral: { rows: 2 ** 22, size: 256, runs: 15 },
+  // A gibibyte of these would take most of a minute for each answer.
+  pantheon: { rows: 2 ** 19, size: 256, runs: 5 },
+};
+
+function spreadOf(times: number[]): number {
+  const mean = times.reduce((sum, ms) => sum + ms, 0) / times.length;
+  return (
+    Math.sqrt(times.reduce((sum, ms) => sum + (ms - mean) ** 2, 0) / (times.length - 1)) / mean
+  );
+}
+
+async function compare(url: string, scheme: string, shape: Shape & { runs: number }) {
+  heading(`A cluster: ${scheme}, ${shape.rows} × ${shape.size} B`);
+  const specimen = await Specimen.of(scheme, shape);
+  const { spec, records, upload, query } = specimen;
+  const [table, one] = await Promise.all([
+    PreparedTable.prepare(spec, new Engine(1), records.writeRows),
+    makeBed(url, specimen, 1),
+  ]);
+  const two = await makeBed(url, specimen, 2);
+  const keys = upload.length > 0 ? await table.loadKeys(upload) : undefined;
+  const alone = async () => (await table.answer([{ keys, query: query.message }]))[0];
+  const all = [alone, () => one.ask(), () => two.ask()];
+  for (const ask of all) specimen.check(await ask());
+  const times = await race(shape.runs, all);
+  const [aloneMs, oneMs, twoMs] = times.map(median) as [number, number, number];
+  figure('in this process, one thread', aloneMs, ' ms');
+  figure('one worker', oneMs, ' ms');
+  figure('two workers', twoMs, ' ms');
+  figure('one worker, over this process', 100 * (oneMs / aloneMs - 1), '%', atMost(15, '%'));
+  figure('two workers, faster than one', oneMs / twoMs, '×', atLeast(1.7, '×'));
+  figure("the model's time for one", totalMs(onWorkers(spec, aloneMs, 1)), ' ms');
+  figure("the model's time for two", totalMs(onWorkers(spec, aloneMs, 2)), ' ms');
+  figure("the spread of one worker's times", 100 * spreadOf(times[1] ?? []), '%');
+  figure("one worker's memory", Math.max(...one.memoryBytes()) / 2 ** 20, ' MiB');
+  figure('the larger of two workers', Math.max(...two.memoryBytes()) / 2 ** 20, ' MiB');
+  table.release();
+  await Promise.all([one.close(), two.close()]);
+}
+
+export function clusterScaling(...schemes: string[]): Promise<void> {
+  return withNats(async (url) => {
+    for (const [scheme, shape] of Object.entries(CASES)) {
+      if (schemes.length === 0 || schemes.includes(scheme)) await compare(url, scheme, shape);
+    }
+  });
+}
