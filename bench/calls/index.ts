@@ -21,7 +21,7 @@ function tell({ scheme, packetBytes, users }: Load, outcome: Outcome, label = ''
   const { onTime, subrounds, p99Ms } = outcome;
   line(
     `${scheme}, ${packetBytes} B, ${users} users${label}`,
-    `${onTime} of ${subrounds} subrounds on time, p99 ${p99Ms.toFixed(0)} ms`,
+    `${onTime} of ${subrounds} subrounds on time, ${p99Ms < Infinity ? `p99 ${p99Ms.toFixed(0)} ms` : 'answers missing'}`,
   );
 }
 

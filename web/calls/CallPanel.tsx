@@ -100,6 +100,11 @@ export function CallPanel({ station, state, call, nameOf }: Props) {
       </div>
       <div role="status">
         {lack && <p className="call-warning">{lack}</p>}
+        {state.voice === 'ready' && state.soundStopped && (
+          <p className="call-warning">
+            This browser’s sound is not running, perhaps for want of speakers. You can still write.
+          </p>
+        )}
         {state.waiting.map((card) => (
           <p key={card} className="call-warning">
             {nameOf(card)} is calling too, and can ring once this call is over.

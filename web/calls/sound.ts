@@ -33,6 +33,11 @@ export class Sound {
     this.context = new AudioContext({ sampleRate: SAMPLE_RATE });
   }
 
+  /** A browser stops all sound, the microphone's too, where it has no speakers or is interrupted. */
+  get stopped(): boolean {
+    return this.context.state !== 'running';
+  }
+
   /** Resolves with whether this browser can encode and decode speech. */
   async start(frameBytes: number, onFrame: OnFrame): Promise<boolean> {
     try {
@@ -54,6 +59,7 @@ export class Sound {
   async openMicrophone(): Promise<Microphone> {
     const { closings, context, capture } = this;
     let mediaStream: MediaStream | undefined;
+    void context.resume();
     try {
       const audio = { channelCount: 1, echoCancellation: true, noiseSuppression: true };
       mediaStream = await navigator.mediaDevices.getUserMedia({ audio });

@@ -24,6 +24,7 @@ export interface StationState {
   nextTick?: number;
   traffic?: Traffic;
   voice?: 'ready' | 'small-packets' | 'no-codec';
+  soundStopped?: boolean;
   microphone: Microphone;
   muted: boolean;
   call?: CallView;
@@ -131,7 +132,12 @@ export class Station {
       if (event.final) this.goOffline(event.detail);
       else this.update({ line: 'connecting', trouble: event.detail });
     } else if (event.type === 'tick') {
-      const { call } = this.update({ nextTick: event.tick + 1, traffic: event.traffic });
+      const { tick, traffic } = event;
+      const { call } = this.update({
+        nextTick: tick + 1,
+        traffic,
+        soundStopped: parts.sound.stopped,
+      });
       if (call?.phase === 'ringing') parts.sound.ring();
     } else this.update();
   }
