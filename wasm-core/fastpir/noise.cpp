@@ -19,6 +19,28 @@ double worst_weight(const Spec& spec, const Geometry& g) {
   return static_cast<double>(g.leaves) * plaintext_modulus(spec.slot_bits) / 2 / kQ;
 }
 
+// Digits multiply the errors of one level's key, so only a level's rotations can add in step.
+double digits_weight(u64 leaves) {
+  double weight = 0;
+  for (u64 gap = 1; gap < leaves; gap *= 2) {
+    weight += squared(static_cast<double>(ceil_div(leaves - gap, 2 * gap)));
+  }
+  return weight;
+}
+
+// What the digits round off multiplies the secret at every level, so equal subtrees add in step
+// wherever they are rotated. Zero columns can make subtrees of different sizes equal, so all those
+// of `size` to 2 * size - 1 leaves count as one group. No rows give larger groups, since a subtree
+// differs from those within it.
+double rounding_weight(u64 leaves) {
+  double weight = 0;
+  for (u64 size = 1; 2 * size <= leaves; size *= 2) {
+    const u64 subtrees = (leaves + size) / (2 * size);
+    weight += squared(static_cast<double>(subtrees));
+  }
+  return weight;
+}
+
 }  // namespace
 
 double typical_scan_variance(const Spec& spec, const Geometry& g) {
@@ -35,12 +57,10 @@ double rotation_variance(const Gadget& gadget) {
 }
 
 double worst_tree_variance(const Spec& spec, const Geometry& g) {
-  double weights = 0;
-  for (u64 gap = 1; gap < g.leaves; gap *= 2) {
-    weights += squared(static_cast<double>(ceil_div(g.leaves - gap, 2 * gap)));
-  }
-  return static_cast<double>(std::min(g.entries, kMaxParts)) * weights *
-         rotation_variance(spec.gadget);
+  return static_cast<double>(std::min(g.entries, kMaxParts)) * kGain *
+         (digits_weight(g.leaves) * digit_energy(spec.gadget) +
+          rounding_weight(g.leaves) * rounding_variance(spec.gadget)) /
+         squared(kQ);
 }
 
 double switching_variance(const Spec& spec) {

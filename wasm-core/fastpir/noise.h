@@ -14,7 +14,7 @@ double worst_scan_variance(const Spec& spec, const Geometry& geometry);
 
 // What one rotation adds.
 double rotation_variance(const Gadget& gadget);
-// The whole tree, where the rotations under each key add in step, in each of the most partial
+// The whole tree, where the rotations of equal subtrees add in step, in each of the most partial
 // answers that the table may have.
 double worst_tree_variance(const Spec& spec, const Geometry& geometry);
 

@@ -53,7 +53,8 @@ Costs sizes(const Spec& spec, const Geometry& g) {
   costs.selection_bytes = round_up<u64>(g.entries, kGroupEntries) * sizeof(Ciphertext);
   costs.memory_bytes = table_bytes(g) + costs.selection_bytes + g.pass_sums * sizeof(Ciphertext);
   costs.key_memory_bytes = key_count * sizeof(Ciphertext);
-  costs.row_unit = kDegree * 16 / 8;
+  // The slots that a table of 2^17 such rows takes. Layouts lengthen rows rather than add more.
+  costs.row_unit = kDegree * 15 / 8;
   costs.write_unit = spec.entry_rows;
   return costs;
 }

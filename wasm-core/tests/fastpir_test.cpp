@@ -1,4 +1,5 @@
 #include <cmath>
+#include <deque>
 
 #include "fastpir/choose.h"
 #include "fastpir/columns.h"
@@ -123,6 +124,24 @@ TEST(Fastpir, TheClientRefusesWeakOrAbsurdParameters) {
   }
 }
 
+// Rows of two sums, and of three, which would do if the levels' roundings were independent.
+TEST(Fastpir, TheClientAllowsForEqualSubtreesAtDifferentLevels) {
+  const Parameters parameters = to_parameters({13, 4, {1, 24}, {25, 18}});
+  must(open_client("fastpir", {4, 1664}, parameters));
+  EXPECT_EQ(code_of(open_client("fastpir", {4, 2496}, parameters)), "PARAMETERS_REFUSED");
+}
+
+// Layouts keep a table to about 2^17 rows.
+TEST(Fastpir, ARowOfOneUnitTakesOneCiphertextInALargeTable) {
+  const u64 unit = deploy({1, 1}).client->costs().row_unit;
+  for (const u64 rows : {1 << 10, 1 << 15, 1 << 17}) {
+    for (const Objective objective : {Objective::kOwn, Objective::kLatency}) {
+      const Shape shape{rows, unit, 1, objective};
+      EXPECT_EQ(Geometry(shape, must(choose_spec(shape))).segments, 1) << rows;
+    }
+  }
+}
+
 TEST(Fastpir, TheSearchServesEveryShapeUpToItsLimit) {
   for (const u64 rows : {1, 1000, 1 << 22}) {
     for (const u64 row_bytes : {1, 5000, 4 << 20}) {
@@ -145,22 +164,26 @@ struct Probe {
     must(read_seeded(keys, client->make_keys(random, [](double) {}), "keys"));
   }
 
-  Ciphertext packed() {
-    std::vector<TilePair> query(columns.query_size());
+  Bytes new_query() { return must(client->query(0, random)).message; }
+
+  // `held` is the table's columns, or a shard's.
+  Ciphertext packed(const Columns& held, ByteView message) {
+    std::vector<TilePair> query(held.query_size());
     std::vector<Ciphertext> sums(p.sums);
-    must(columns.read_query(query, must(client->query(0, random)).message, pool));
-    columns.multiply(sums, 0, query, pool);
+    must(held.read_query(query, message, pool));
+    held.multiply(sums, 0, query, pool);
     pack_segments(p, keys, sums, pool);
     return sums[0];
   }
+  Ciphertext packed() { return packed(columns, new_query()); }
 
   SecretKey secret() const { return SecretKey::restore(client->save_secret().data()); }
 
-  // Of the first `count` coefficients, in units of the modulus.
-  void add_noise(Moments& moments, const Ciphertext& ciphertext, size_t count = kDegree) const {
+  // Of every `step`-th coefficient, in units of the modulus.
+  void add_noise(Moments& moments, const Ciphertext& ciphertext, size_t step = 1) const {
     CoeffPoly phase;
     secret().phase(phase, ciphertext);
-    for (size_t i = 0; i < count; ++i) {
+    for (size_t i = 0; i < kDegree; i += step) {
       const auto rest = static_cast<double>(__int128{coefficient(phase, i)} * p.t() % kModulus);
       moments.add(std::remainder(rest / kWholeModulus, 1) / p.t());
     }
@@ -223,10 +246,48 @@ TEST(FastpirNoise, TheWorstRowsReachTheBound) {
   }
   Probe probe(shape, spec, rows);
   Moments errors;
-  for (int trial = 0; trial < 400; ++trial) probe.add_noise(errors, probe.packed(), 1);
+  for (int trial = 0; trial < 400; ++trial) probe.add_noise(errors, probe.packed(), kDegree);
   const double ratio = errors.variance() / noise::worst_scan_variance(probe.p, probe.p);
   std::printf("measured / bound: %.3f\n", ratio);
   EXPECT_NEAR(ratio, 1, 0.25);  // The standard error is 0.07.
+}
+
+// Rotations leave coefficients 0 and 1024 in place. Most of the noise there is the rounding's, and
+// in the last case the digits'. The bound allows for a shard for each entry.
+TEST(FastpirNoise, EqualColumnsReachTheTreesBoundOverShards) {
+  constexpr u64 kEntries = 3;
+  constexpr u32 kEntryRows = 8;
+  constexpr size_t kSumBytes = 2 * kDegree / kEntryRows;  // What one sum holds of a row.
+  const std::pair<u64, Gadget> cases[] = {{3, {2, 15}}, {8, {2, 15}}, {5, {2, 24}}};
+  for (const auto& [leaves, gadget] : cases) {
+    SCOPED_TRACE(std::to_string(leaves) + " leaves");
+    const Shape shape{kEntries * kEntryRows, leaves * kSumBytes};
+    Bytes rows;
+    for (u64 i = 0; i < shape.rows * leaves; ++i) append(rows, random_bytes(kSumBytes, i / leaves));
+    Probe probe(shape, {16, kEntryRows, gadget, {32, 32}}, rows);
+    ASSERT_EQ(probe.p.leaves, leaves);
+    std::deque<Params> params;
+    std::deque<Columns> shards;
+    for (u64 first = 0; first < shape.rows; first += kEntryRows) {
+      const auto held = ByteView(rows).subspan(first * shape.row_bytes, rows.size() / kEntries);
+      shards.emplace_back(params.emplace_back(probe.p.shard(first, first + kEntryRows)))
+          .write(0, held, probe.pool);
+    }
+    Moments whole;
+    Moments summed;
+    for (int trial = 0; trial < 150; ++trial) {
+      const Bytes query = probe.new_query();
+      probe.add_noise(whole, probe.packed(probe.columns, query), kHalfSlots);
+      Ciphertext total{};
+      for (const Columns& shard : shards) add(total, total, probe.packed(shard, query));
+      probe.add_noise(summed, total, kHalfSlots);
+    }
+    const double bound = noise::worst_tree_variance(probe.p, probe.p);
+    std::printf("measured / bound: %.3f whole, %.3f over shards\n", whole.variance() / bound,
+                summed.variance() / bound);
+    EXPECT_NEAR(kEntries * whole.variance() / bound, 1, 0.25);  // The standard error is 0.09.
+    EXPECT_NEAR(summed.variance() / bound, 1, 0.25);
+  }
 }
 
 TEST(FastpirNoise, TheReplysRoundingAgreesWithTheModel) {
