@@ -7,7 +7,7 @@ const DEMO = Boolean(process.env.VIDEOS);
 export default defineConfig({
   testDir: 'e2e',
   testMatch: DEMO ? ['*.spec.ts', '*.demo.ts'] : '*.spec.ts',
-  globalSetup: './e2e/support/run-folder.ts',
+  globalSetup: './server/test/run-folder.ts',
   workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',

@@ -31,7 +31,7 @@ const IMPORT_EACH = `
   });`;
 
 function runFolder(): string {
-  const folder = process.env.E2E_FOLDER;
+  const folder = process.env.RUN_FOLDER;
   if (!folder) throw new Error('The run has no folder.');
   return folder;
 }

@@ -1,7 +1,5 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
 import { hasCode } from '../../../protocol/errors.ts';
 import type { Kind } from '../../../protocol/kinds/index.ts';
 import type { KeyOptions } from '../../../protocol/kinds/types.ts';
@@ -10,10 +8,7 @@ import type { ImportOptions, ImportSink, SourceRecord } from '../types.ts';
 
 export const SEEDED = { seed: 20_240_229, numRuns: 100 };
 
-export const folder = mkdtempSync(join(tmpdir(), 'blindfetch-importers-'));
-afterAll(() => {
-  rmSync(folder, { recursive: true });
-});
+export const folder = mkdtempSync(join(process.env.RUN_FOLDER!, 'importers-'));
 
 export function save(content: string | Uint8Array, name = 'input'): string {
   const path = join(folder, name);

@@ -2,9 +2,9 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** Makes the folder that holds a run's datasets, and returns what removes it. */
+/** Makes the folder that holds what outlives a test file, and returns what removes it. */
 export default async function makeRunFolder(): Promise<() => Promise<void>> {
-  const folder = await mkdtemp(join(tmpdir(), 'blindfetch-e2e-'));
-  process.env.E2E_FOLDER = folder;
+  const folder = await mkdtemp(join(tmpdir(), 'blindfetch-run-'));
+  process.env.RUN_FOLDER = folder;
   return () => rm(folder, { recursive: true, force: true });
 }
