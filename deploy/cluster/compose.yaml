@@ -11,7 +11,7 @@ x-member: &member
 
 services:
   nats:
-    image: nats:2.10
+    image: nats:2.14
     command: [--config, /etc/nats/blindfetch.conf]
     restart: unless-stopped
     environment:

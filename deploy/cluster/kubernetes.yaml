@@ -69,7 +69,7 @@ spec:
             matchLabels: { app: blindfetch, role: nats }
       containers:
         - name: nats
-          image: nats:2.10
+          image: nats:2.14
           args: [--config, /etc/nats/nats.conf]
           env:
             - name: POD_NAME
