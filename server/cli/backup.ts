@@ -2,12 +2,13 @@ import { Command } from 'commander';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { summarise } from '../../protocol/manifest.ts';
 import { datasetNames } from '../store/folder.ts';
-import { dataOption, jsonOption } from './options.ts';
+import { dataOption, jsonOption, workersOption } from './options.ts';
 import { counted, print, reportError } from './output.ts';
 import { withProgress } from './progress.ts';
 
 interface Flags {
   data: string;
+  workers?: number;
   json?: boolean;
 }
 
@@ -17,7 +18,7 @@ async function copyAll(
   from: string,
   to: string,
   named: string[],
-  json = false,
+  { workers, json = false }: Flags,
 ): Promise<void> {
   const copy = (await import('../import/backup.ts'))[way];
   const names = named.length > 0 ? named : datasetNames(from);
@@ -27,7 +28,7 @@ async function copyAll(
   for (const name of names) {
     try {
       const manifest = await withProgress((bar) =>
-        copy({ from, to, name, warn: bar.note, onStep: bar.show }),
+        copy({ from, to, name, workers, warn: bar.note, onStep: bar.show }),
       );
       const verb = way === 'backUp' ? 'Backed up' : 'Restored';
       const text = `${verb} "${name}" (${counted(manifest.records, 'record')}, epoch ${manifest.epoch}).`;
@@ -44,16 +45,17 @@ export const backupCommand = new Command('backup')
   .argument('[names...]', 'the datasets (default: all)')
   .addOption(dataOption())
   .addOption(jsonOption())
-  .action((folder: string, names: string[], { data, json }: Flags) =>
-    copyAll('backUp', data, folder, names, json),
+  .action((folder: string, names: string[], flags: Flags) =>
+    copyAll('backUp', flags.data, folder, names, flags),
   );
 
 export const restoreCommand = new Command('restore')
   .description('test the datasets of a backup, and swap them in')
   .argument('<folder>')
   .argument('[names...]', 'the datasets (default: all)')
+  .addOption(workersOption('test them shard by shard, for a cluster of so many workers'))
   .addOption(dataOption())
   .addOption(jsonOption())
-  .action((folder: string, names: string[], { data, json }: Flags) =>
-    copyAll('restore', folder, data, names, json),
+  .action((folder: string, names: string[], flags: Flags) =>
+    copyAll('restore', folder, flags.data, names, flags),
   );

@@ -11,7 +11,7 @@ import type { ImportOptions } from '../importers/types.ts';
 import type { Objective } from '../plan/prediction.ts';
 import { searchCosts } from '../search/build.ts';
 import type { SearchRequest } from '../search/settings.ts';
-import { dataOption, jsonOption, objectiveOption, schemeOption } from './options.ts';
+import { dataOption, jsonOption, objectiveOption, schemeOption, workersOption } from './options.ts';
 import { counted, note, print, printTable } from './output.ts';
 import { printPlan } from './plan.ts';
 import { withProgress } from './progress.ts';
@@ -29,6 +29,7 @@ interface Flags extends ImportOptions, SearchRequest {
   licence?: string;
   description?: string;
   example?: string[];
+  workers?: number;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -175,6 +176,9 @@ export const importCommand = new Command('import')
   .option('--licence <text>', "the data's licence", shortText)
   .option('--description <text>', 'what the data holds, and what it leaves out', shortText)
   .option('--example <key>', 'a key to publish for visitors to try; may be repeated', addExample)
+  .addOption(
+    workersOption('plan for a cluster of so many machines like this one, and test shard by shard'),
+  )
   .option('--dry-run', 'read the files and report, but change nothing')
   .addOption(dataOption())
   .addOption(jsonOption())

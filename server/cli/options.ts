@@ -2,6 +2,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { CLUSTER_LIMITS } from '../cluster/limits.ts';
 import { OBJECTIVES } from '../plan/prediction.ts';
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
@@ -62,6 +63,9 @@ export const sizeOption = (): Option =>
 
 export const threadsOption = (description: string): Option =>
   new Option('--threads <count>', description).argParser(wholeNumber(1, 1024));
+
+export const workersOption = (description: string): Option =>
+  new Option('--workers <count>', description).argParser(wholeNumber(1, CLUSTER_LIMITS.shards));
 
 export const quickOption = (): Option =>
   new Option('--quick', 'fetch one part only; the rare value that has more is an error');

@@ -1,6 +1,5 @@
 import { Command } from 'commander';
 import { formatBytes } from '../../protocol/bytes.ts';
-import { CLUSTER_LIMITS } from '../cluster/limits.ts';
 import type { ClusterCosts } from '../plan/cluster-model.ts';
 import { type Plan, plan } from '../plan/planner.ts';
 import { firstVisitMs, formatMs, lookupMs, type Objective } from '../plan/prediction.ts';
@@ -11,7 +10,7 @@ import {
   rowsOption,
   schemeOption,
   sizeOption,
-  wholeNumber,
+  workersOption,
 } from './options.ts';
 import { print } from './output.ts';
 
@@ -86,10 +85,6 @@ export const planCommand = new Command('plan')
   .addOption(sizeOption())
   .addOption(schemeOption())
   .addOption(objectiveOption())
-  .option(
-    '--workers <count>',
-    'project for a cluster of so many one-thread workers',
-    wholeNumber(1, CLUSTER_LIMITS.shards),
-  )
+  .addOption(workersOption('project for a cluster of so many one-thread workers'))
   .addOption(jsonOption())
   .action(run);

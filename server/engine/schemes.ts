@@ -41,12 +41,15 @@ export function smallestCosts(scheme: string): Costs {
   return costsOf(chooseTable(scheme, 1, 1));
 }
 
+export const MEMORY_CURES =
+  'Free some, split the data, use a larger machine, or import for a cluster with more --workers.';
+
 export function requireMemory({ memoryBytes }: Pick<Costs, 'memoryBytes'>): void {
   const available = process.availableMemory();
   if (memoryBytes <= available) return;
   throw new BlindfetchError(
     'OUT_OF_MEMORY',
     `The table needs about ${formatBytes(memoryBytes)} of memory, and ${formatBytes(available)} ` +
-      'is available. Free some, split the data, or use a larger machine.',
+      `is available. ${MEMORY_CURES}`,
   );
 }

@@ -23,6 +23,12 @@ function stripeOf({ begin, end, lineBytes, stripeRowBytes }: Share, at: number, 
   return { firstRow: first / stripeRowBytes, rows };
 }
 
+/** Adds a piece of a shard's hint to the table's, at this byte. */
+export function addToHint(hint: Uint32Array, offset: number, piece: Uint8Array): void {
+  const [sums, words] = [hint.subarray(offset / 4), new Uint32Array(new Uint8Array(piece).buffer)];
+  for (let i = 0; i < words.length; i++) sums[i] = (sums[i] ?? 0) + (words[i] ?? 0);
+}
+
 export class Split {
   readonly spec: TableSpec;
   readonly costs: Costs;
@@ -55,9 +61,13 @@ export class Split {
     return nativeAsync((addon) => addon.loadCombiningKeys(this.handle, upload));
   }
 
-  /** `parts` are the shards' answers to one query, in order. */
-  combine(parts: Uint8Array[], keys?: Handle<'keys'>): Promise<Bytes> {
-    return nativeAsync((addon) => addon.combine(this.handle, keys, parts));
+  /** A reply to each query, from each shard's answers to them all. */
+  combineEach(shards: Uint8Array[][], keys?: Handle<'keys'>): Promise<Bytes[]> {
+    const replies = (shards[0] ?? []).map((_, query) => {
+      const parts = shards.map((answers) => answers[query] ?? new Uint8Array());
+      return nativeAsync((addon) => addon.combine(this.handle, keys, parts));
+    });
+    return Promise.all(replies);
   }
 
   /** Changes the whole table's hint in place. */

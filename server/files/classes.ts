@@ -85,13 +85,17 @@ export function memoryOf(classes: readonly ClassTables[]): number {
   }, 0);
 }
 
-export function requireMemoryFor(classes: readonly ClassTables[]): void {
-  const [needed, available] = [memoryOf(classes), process.availableMemory()];
+export function requireMemoryFor(classes: readonly ClassTables[], workers = 1): void {
+  // A cluster has two replicas of each table.
+  const [needed, available] = [
+    memoryOf(classes) * Math.min(1, 2 / workers),
+    process.availableMemory(),
+  ];
   if (needed <= available) return;
   throw new BlindfetchError(
     'OUT_OF_MEMORY',
     `The files need about ${formatBytes(needed)} of memory, and ${formatBytes(available)} is ` +
       'available. Each is padded to the longest of its class, so where their sizes differ ' +
-      'widely, --size-classes saves memory.',
+      'widely, --size-classes saves memory. Or import for a cluster, with more --workers.',
   );
 }

@@ -58,22 +58,14 @@ export class LiveFiles {
     setMaxListeners(0, this.freed.signal);
   }
 
-  static async prepare(
-    source: Store,
-    engine: Engine,
-    keyCache: KeyCache,
-    onProgress?: (fraction: number) => void,
-  ): Promise<LiveFiles> {
+  static async prepare(source: Store, engine: Engine, keyCache: KeyCache): Promise<LiveFiles> {
     const store = new ChunkStore(source);
     const files = new LiveFiles(store.catalogue);
     const { scheme, classes } = files.catalogue;
     requireMemoryFor(classes.map((spec) => ({ ...spec, table: chunkTableOf(scheme, spec) })));
-    const total = classes.reduce((sum, { chunks }) => sum + chunks, 0);
-    let done = 0;
-    const onTable = (): void => onProgress?.(done++ / total);
     try {
       for (const spec of classes) {
-        const shelf = await LocalShelf.prepare(store, scheme, spec, { engine, keyCache }, onTable);
+        const shelf = await LocalShelf.prepare(store, scheme, spec, { engine, keyCache });
         files.shelves.set(spec.id, shelf);
       }
     } catch (error) {

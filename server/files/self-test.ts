@@ -7,7 +7,9 @@ import { Engine } from '../engine/engine.ts';
 import { KeyCache } from '../engine/key-cache.ts';
 import { begin, type OnStep } from '../import/steps.ts';
 import type { Store } from '../store/store.ts';
+import { ChunkStore } from './chunk-store.ts';
 import { LiveFiles } from './live-files.ts';
+import { LocalShelf } from './shelf.ts';
 
 function directTransport(files: LiveFiles): FileTransport {
   return {
@@ -26,10 +28,17 @@ function directTransport(files: LiveFiles): FileTransport {
   };
 }
 
-/** Prepares every table, and streams each class's longest file through the WASM client. */
+/** Streams each class's longest file through the WASM client, with one table at a time in memory. */
 export async function selfTestFiles(store: Store, onStep?: OnStep): Promise<void> {
-  const preparing = begin('Preparing', onStep);
-  const live = await LiveFiles.prepare(store, new Engine(), new KeyCache(), preparing);
+  const [chunks, machine] = [
+    new ChunkStore(store),
+    { engine: new Engine(), keyCache: new KeyCache() },
+  ];
+  const { catalogue } = chunks;
+  const shelves = catalogue.classes.map((spec) =>
+    LocalShelf.prepare(chunks, catalogue.scheme, spec, machine, 1),
+  );
+  const live = new LiveFiles(catalogue, await Promise.all(shelves));
   const downloader = new Downloader(loadModule(), directTransport(live));
   try {
     for (const { files } of live.catalogue.classes) {

@@ -69,29 +69,36 @@ export class LocalShelf implements Shelf {
   readonly costs: Costs;
   private readonly machine: Machine;
   private readonly tables: PreparedTable[];
+  private readonly prepare: (chunk: number) => Promise<PreparedTable>;
 
-  private constructor(spec: ClassSpec, machine: Machine, first: PreparedTable) {
+  private constructor(
+    spec: ClassSpec,
+    machine: Machine,
+    prepare: LocalShelf['prepare'],
+    first: PreparedTable,
+  ) {
+    this.prepare = prepare;
     this.spec = spec;
     this.costs = first.costs;
     this.machine = machine;
     this.tables = [first];
   }
 
+  /** It keeps the first `kept` tables, and prepares any other each time that it is asked. */
   static async prepare(
     store: ChunkStore,
     scheme: string,
     spec: ClassSpec,
     machine: Machine,
-    onTable: () => void,
+    kept = spec.chunks,
   ): Promise<Shelf> {
     const prepare = (chunk: number): Promise<PreparedTable> => {
-      onTable();
       const rows = rowsOfChunk(store, spec, chunk);
       return PreparedTable.prepare(chunkTableOf(scheme, spec), machine.engine, rows);
     };
-    const shelf = new LocalShelf(spec, machine, await prepare(0));
+    const shelf = new LocalShelf(spec, machine, prepare, await prepare(0));
     try {
-      for (let chunk = 1; chunk < spec.chunks; chunk++) shelf.tables.push(await prepare(chunk));
+      for (let chunk = 1; chunk < kept; chunk++) shelf.tables.push(await prepare(chunk));
     } catch (error) {
       shelf.release();
       throw error;
@@ -110,7 +117,7 @@ export class LocalShelf implements Shelf {
   async open(query: Message, from: number, signal?: AbortSignal): Promise<ChunkReplies> {
     const selection = await this.machine.engine.inTurn(() => this.select(query), signal);
     return {
-      replies: this.replies(this.tables.slice(from), selection),
+      replies: this.replies([...this.tables], from, selection),
       release() {
         selection.release();
       },
@@ -135,9 +142,12 @@ export class LocalShelf implements Shelf {
   }
 
   /** Each chunk is a turn of its own, so a long file holds up no lookup and no other stream. */
-  private async *replies(tables: PreparedTable[], selection: Selection) {
-    for (const table of tables) {
-      yield await this.machine.engine.inTurnAlways(() => answerChunk(table, selection));
+  private async *replies(kept: PreparedTable[], from: number, selection: Selection) {
+    for (let chunk = from; chunk < this.spec.chunks; chunk++) {
+      const table = kept[chunk] ?? (await this.prepare(chunk));
+      const reply = await this.machine.engine.inTurnAlways(() => answerChunk(table, selection));
+      if (!kept[chunk]) table.release();
+      yield reply;
     }
   }
 }

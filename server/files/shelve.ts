@@ -29,6 +29,7 @@ import {
 import { selfTestFiles } from './self-test.ts';
 
 interface ShelveRequest {
+  workers?: number | undefined;
   files: readonly string[];
   data: string;
   sizeClasses?: readonly number[] | undefined;
@@ -106,7 +107,7 @@ export async function shelveFiles(draft: Store, request: ShelveRequest): Promise
   }
   const groups = found.length > 0 ? sortIntoClasses(found, request.sizeClasses ?? []) : [[]];
   const shaped = groups.map((members) => ({ members, ...shapeClass(scheme, members) }));
-  requireMemoryFor(shaped);
+  requireMemoryFor(shaped, request.workers);
   const reports = shaped.map((shape) => reportOf(shape, shape.members.length));
   if (request.dryRun) return reports;
 

@@ -8,15 +8,13 @@ import { currentFile, publishDraft } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
 import { withDraft } from './draft.ts';
 import { nextEpoch, publish } from './publish.ts';
-import { selfTest } from './self-test.ts';
-import { begin, type OnStep } from './steps.ts';
+import { selfTest, type TestSettings } from './self-test.ts';
+import { begin } from './steps.ts';
 
-export interface CopyRequest {
+export interface CopyRequest extends TestSettings {
   from: string;
   to: string;
   name: string;
-  warn?: (line: string) => void;
-  onStep?: OnStep;
 }
 
 function damaged(file: string, detail: string): BlindfetchError {
@@ -77,10 +75,10 @@ export function backUp(request: CopyRequest): Promise<Manifest> {
 
 /** As with an import, the copy is tested first, and takes a later epoch than what it replaces. */
 export function restore(request: CopyRequest): Promise<Manifest> {
-  const { to: data, name, warn, onStep } = request;
+  const { to: data, name } = request;
   return copy(request, async (store) => {
     store.manifest = { ...store.manifest, name };
-    await selfTest(store, warn, onStep);
+    await selfTest(store, request);
     return publish(store, { data, name });
   });
 }

@@ -36,10 +36,11 @@ export function filterRate(wishes: FilterWishes, count: number): number | undefi
 }
 
 export function planFilter(count: number, rate: number, wishes: Wishes): Promise<Plan> {
-  const { scheme, objective, dryRun: thorough } = wishes;
+  const { scheme, objective, workers, dryRun: thorough } = wishes;
   return plan({
     scheme,
     objective,
+    workers,
     thorough,
     untimed: scheme !== 'auto' && !thorough,
     tableFor(name) {

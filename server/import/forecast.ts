@@ -1,6 +1,7 @@
 /** Plans an import from its records, and refuses early one that will not fit in memory. */
 import { formatBytes } from '../../protocol/bytes.ts';
 import { BlindfetchError } from '../../protocol/errors.ts';
+import { MEMORY_CURES } from '../engine/schemes.ts';
 import { bytesRead } from '../importers/input/source.ts';
 import { choosePartBytes } from '../layout/row-sizing.ts';
 import { type Plan, plan } from '../plan/planner.ts';
@@ -20,6 +21,7 @@ export interface Wishes {
   scheme: string;
   objective?: Objective | undefined;
   dryRun?: boolean | undefined;
+  workers?: number | undefined;
 }
 
 function totalsOf(store: Store): RecordTotals {
@@ -32,10 +34,11 @@ function totalsOf(store: Store): RecordTotals {
 }
 
 async function planFor(totals: RecordTotals, wishes: Wishes, basis: string): Promise<Plan> {
-  const { scheme, objective, dryRun: thorough } = wishes;
+  const { scheme, objective, workers, dryRun: thorough } = wishes;
   const made = await plan({
     scheme,
     objective,
+    workers,
     thorough,
     // A timing may take seconds, so there is none where it informs no choice.
     untimed: !thorough && (scheme !== 'auto' || !OBJECTIVES[objective ?? DEFAULT_OBJECTIVE].timed),
@@ -45,7 +48,7 @@ async function planFor(totals: RecordTotals, wishes: Wishes, basis: string): Pro
   throw new BlindfetchError(
     'OUT_OF_MEMORY',
     `${basis}, the table needs about ${formatBytes(made.memoryBytes)} of memory with ${made.scheme}, and ` +
-      `${formatBytes(process.availableMemory())} is available. Free some, split the data, or use a larger machine.`,
+      `${formatBytes(process.availableMemory())} is available. ${MEMORY_CURES}`,
   );
 }
 
@@ -63,7 +66,11 @@ export class Forecast {
   }
 
   /** Passes the records on, while the caller puts them in `store`. */
-  async *watch<T>(records: AsyncIterable<T>, store: Store, scheme: string): AsyncGenerator<T> {
+  async *watch<T>(
+    records: AsyncIterable<T>,
+    store: Store,
+    { scheme, workers }: Wishes,
+  ): AsyncGenerator<T> {
     let waiting = this.inputBytes > 2 * SAMPLE_BYTES;
     for await (const record of records) {
       yield record;
@@ -73,7 +80,11 @@ export class Forecast {
       const scale = (CERTAIN_SHARE * this.inputBytes) / read;
       const { count, bytes, largest } = totalsOf(store);
       const totals = { count: count * scale, bytes: bytes * scale, largest };
-      await planFor(totals, { scheme, objective: 'memory' }, 'Going by the start of the input');
+      await planFor(
+        totals,
+        { scheme, workers, objective: 'memory' },
+        'Going by the start of the input',
+      );
     }
   }
 }

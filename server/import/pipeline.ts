@@ -41,6 +41,8 @@ export interface ImportRequest extends ImportOptions, SearchRequest {
   source?: Partial<Source>;
   examples?: readonly string[];
   dryRun?: boolean;
+  /** It is for a cluster of so many machines like this one, and need not fit this one. */
+  workers?: number;
   /** False leaves the self-test's lookups out, for a caller that makes its own. No flag sets it. */
   lookUp?: boolean;
   /** Hears warnings. */
@@ -62,7 +64,7 @@ export interface ImportReport {
 }
 
 async function build(store: Store, request: ImportRequest): Promise<ImportReport> {
-  const { files, name, kind, onStep, onProgress = () => undefined } = request;
+  const { files, name, kind, onStep, onProgress } = request;
   const mayBeFilter = filterRate(request, Infinity) !== undefined;
   const streamed = kind === 'files';
   const wishes = streamed ? { ...request, scheme: streamingScheme(request.scheme) } : request;
@@ -79,7 +81,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
     !streamed && (await isExport(files[0])) ? exportImporter(kind) : await loadImporter(kind);
 
   store.db.exec('BEGIN');
-  const records = forecast.watch(importer(files, request, findings), store, request.scheme);
+  const records = forecast.watch(importer(files, request, findings), store, request);
   await ingest(store, records, findings.count, beginReading(inputBytes, onStep));
   begin('Planning', onStep);
   findings.keyOptions = derivingEditor(kind, store)?.build(findings.count) ?? findings.keyOptions;
@@ -123,8 +125,8 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   store.db.exec('COMMIT');
 
   const costs = costsOf(specOf(manifest));
-  requireMemory(costs);
-  if (!request.dryRun) await selfTest(store, onProgress, onStep, request.lookUp);
+  if (request.workers === undefined) requireMemory(costs);
+  if (!request.dryRun) await selfTest(store, { ...request, warn: onProgress });
   const classes = streamed ? await shelveFiles(store, request) : undefined;
   const longest = store.sql<string>('SELECT key FROM records ORDER BY length(value) DESC LIMIT 1');
   const longestKey = layout.parts > 1 && !layout.filter ? longest.pluck().get() : undefined;

@@ -13,15 +13,17 @@ import { prepareEpoch } from '../epoch.ts';
 import { LiveDataset } from '../live-dataset.ts';
 import { allDocuments, findDocument } from '../search/documents.ts';
 import { IndexStore } from '../search/index-store.ts';
-import { LiveIndex } from '../search/live-index.ts';
-import { staleIndex } from '../search/served-index.ts';
+import { isLarge, LiveIndex } from '../search/live-index.ts';
+import { type ServedIndex, staleIndex } from '../search/served-index.ts';
+import type { ServedDataset } from '../served-dataset.ts';
 import type { Store } from '../store/store.ts';
 import { saveTable } from '../store/table-cache.ts';
 import { decodeStored } from '../store/values.ts';
+import { ShardwiseDataset } from './shardwise.ts';
 import { begin, type OnStep } from './steps.ts';
 
 /** The first record, the last, the longest and one at random. */
-function sampleKeys(store: Store): Set<string> {
+function sampleKeys(store: Store): string[] {
   const key = (rest: string, ...values: number[]): string | undefined =>
     store
       .sql<string>(`SELECT key FROM records ${rest} LIMIT 1`)
@@ -33,7 +35,7 @@ function sampleKeys(store: Store): Set<string> {
     key('ORDER BY length(value) DESC'),
     key('WHERE id > ? ORDER BY id', randomInt(store.count() + 1)),
   ];
-  return new Set(keys.filter((found) => found !== undefined));
+  return [...new Set(keys.filter((found) => found !== undefined))];
 }
 
 function expectedValue(store: Store, key: string): unknown {
@@ -44,8 +46,8 @@ function expectedValue(store: Store, key: string): unknown {
   return record && decodeStored(record);
 }
 
-function directTransport(dataset: LiveDataset): Transport {
-  const index = (): LiveIndex => {
+function directTransport(dataset: ServedDataset): Transport {
+  const index = (): ServedIndex => {
     if (dataset.index) return dataset.index;
     throw staleIndex();
   };
@@ -83,9 +85,9 @@ async function testSearch(store: Store, session: Session): Promise<void> {
   );
 }
 
-async function lookUpSamples(store: Store, dataset: LiveDataset): Promise<void> {
+async function lookUpSamples(store: Store, dataset: ServedDataset, keys: string[]): Promise<void> {
   const session = await Session.open(loadModule(), directTransport(dataset));
-  for (const key of sampleKeys(store)) {
+  for (const key of keys) {
     const expected = { found: true, value: expectedValue(store, key) };
     if (isDeepStrictEqual(await session.getStored(key), expected)) continue;
     throw new BlindfetchError(
@@ -93,24 +95,36 @@ async function lookUpSamples(store: Store, dataset: LiveDataset): Promise<void> 
       `The self-test got a wrong result for ${JSON.stringify(key)}. This is a fault in Blindfetch.`,
     );
   }
-  if (dataset.index?.isLarge) await testSearch(store, session);
+  const { search } = dataset.manifest;
+  if (search && isLarge(search)) await testSearch(store, session);
   await session.close();
 }
 
+export interface TestSettings {
+  warn?: ((line: string) => void) | undefined;
+  onStep?: OnStep | undefined;
+  lookUp?: boolean | undefined;
+  /** The dataset is for a cluster of so many. */
+  workers?: number | undefined;
+}
+
 /** Prepares the table, looks sampled records up through the WASM client, and caches the table. */
-export async function selfTest(
-  store: Store,
-  warn: (line: string) => void = () => undefined,
-  onStep?: OnStep,
-  lookUp = true,
-): Promise<void> {
+export async function selfTest(store: Store, settings: TestSettings = {}): Promise<void> {
+  const { warn = () => undefined, onStep, lookUp = true, workers } = settings;
   const engine = new Engine();
+  if (workers !== undefined) {
+    const cutting = { engine, shards: workers, onProgress: begin('Testing', onStep) };
+    // Each lookup prepares every shard, so there is only one.
+    const keys = sampleKeys(store).slice(-1);
+    if (lookUp) await lookUpSamples(store, await ShardwiseDataset.open(store, cutting), keys);
+    return;
+  }
   const epoch = await prepareEpoch(store, store.manifest, engine, begin('Preparing', onStep));
   const dataset = new LiveDataset(epoch, engine, new KeyCache());
   try {
     dataset.index = await LiveIndex.load(store, epoch.manifest, engine);
     begin('Testing', onStep);
-    if (lookUp) await lookUpSamples(store, dataset);
+    if (lookUp) await lookUpSamples(store, dataset, sampleKeys(store));
     begin('Saving', onStep);
     await saveTable(store.db.name, epoch.manifest, epoch.table, warn);
     await dataset.index?.cache(store, epoch.manifest, warn);

@@ -1,6 +1,7 @@
 /** A search index's tables in the dataset's file. They change in the records' own transaction. */
 import { type Bytes, joinBytes } from '../../protocol/bytes.ts';
 import type { SearchRound } from '../../protocol/search/spec.ts';
+import type { RowPatch } from '../engine/prepared-table.ts';
 import type { Store } from '../store/store.ts';
 import type { SearchSettings } from './settings.ts';
 import type { Statistics } from './weights.ts';
@@ -100,6 +101,13 @@ export class IndexStore {
 
   putRow(part: Part, row: number, bytes: Uint8Array): void {
     this.store.sql('REPLACE INTO search_rows VALUES (?, ?, ?)').run(part, row, bytes);
+  }
+
+  /** A patch for each row, as a table is cut into shards: rows may differ in length. */
+  *eachRow(round: SearchRound): Generator<RowPatch> {
+    for (const page of this.pages(round)) {
+      yield* page.rows.map((rows, i) => ({ firstRow: page.firstRow + i, rows }));
+    }
   }
 
   /** A part's rows in order, some at a time. */

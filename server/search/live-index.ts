@@ -22,6 +22,8 @@ import type { IndexPatch } from './update.ts';
 /** A smaller index is prepared by its first search. It costs nothing until then, and is not cached. */
 const MIN_LARGE_SLOTS = 1024;
 
+export const isLarge = ({ titles }: SearchSpec): boolean => titles.rows >= MIN_LARGE_SLOTS;
+
 type Warn = (line: string) => void;
 
 export class LiveIndex extends ServedIndex {
@@ -38,7 +40,7 @@ export class LiveIndex extends ServedIndex {
     tables: Record<SearchRound, DeferredTable>,
   ) {
     super(spec.id, bytes);
-    this.isLarge = spec.titles.rows >= MIN_LARGE_SLOTS;
+    this.isLarge = isLarge(spec);
     this.epoch = epoch;
     this.engine = engine;
     this.tables = tables;

@@ -1,6 +1,7 @@
 /** A sharded table's whole hint, which a coordinator adds up from the shards and keeps. */
 import { type Bytes, joinBytes } from '../../../protocol/bytes.ts';
 import type { Costs } from '../../engine/addon.ts';
+import { addToHint } from '../../engine/split.ts';
 import { HINT_DELTA, READ_HINT } from '../procedures.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { ShardedTable } from './sharded-table.ts';
@@ -27,9 +28,7 @@ export class HintCopy {
       for (let offset = 0; offset < hintBytes; offset += PIECE_BYTES) {
         const request = { version, offset, length: PIECE_BYTES };
         const piece = await dispatcher.ask(table, shard, READ_HINT, request);
-        const sums = copy.words.subarray((hintOffset + offset) / 4);
-        const words = new Uint32Array(new Uint8Array(piece).buffer);
-        for (let i = 0; i < words.length; i++) sums[i] = (sums[i] ?? 0) + (words[i] ?? 0);
+        addToHint(copy.words, hintOffset + offset, piece);
       }
     }
     return copy;

@@ -77,14 +77,7 @@ export class ShardedTable extends RemoteTable {
       const request = { version, keys, queries: query.items };
       const parts = await dispatcher.askAll(this, ANSWER, request, signal);
       await shared.load(own, loader);
-      const replies = await Promise.all(
-        query.items.map((_, item) =>
-          split.combine(
-            parts.map((shard) => shard[item] ?? new Uint8Array()),
-            shared.require(own),
-          ),
-        ),
-      );
+      const replies = await split.combineEach(parts, shared.require(own));
       return { replies, epoch, serverMicros: Math.round((performance.now() - start) * 1000) };
     });
   }

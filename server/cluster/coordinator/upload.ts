@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { chunkTableOf, type ClassSpec } from '../../../protocol/files/catalogue.ts';
-import { SEARCH_ROUNDS, type SearchRound, tableOf } from '../../../protocol/search/spec.ts';
+import { SEARCH_ROUNDS, tableOf } from '../../../protocol/search/spec.ts';
 import { everyRow, type RowPatch } from '../../engine/prepared-table.ts';
 import { specOf, type TableSpec } from '../../engine/schemes.ts';
 import { Split } from '../../engine/split.ts';
@@ -16,13 +16,6 @@ import { pack } from '../encoding.ts';
 import { type Base, type Spread, stateOf, type TableRef } from '../entries.ts';
 
 export const RECORDS = 'records';
-
-/** A patch for each row, since they may differ in length. */
-function* rowsOfRound(store: Store, round: SearchRound): Generator<RowPatch> {
-  for (const page of new IndexStore(store).pages(round)) {
-    yield* page.rows.map((rows, i) => ({ firstRow: page.firstRow + i, rows }));
-  }
-}
 
 export class Upload {
   readonly group = newGroup();
@@ -50,7 +43,10 @@ export class Upload {
     const { search } = manifest;
     for (const round of SEARCH_ROUNDS) {
       if (!search) break;
-      tables.set(round, await this.rows(round, tableOf(search, round), rowsOfRound(store, round)));
+      tables.set(
+        round,
+        await this.rows(round, tableOf(search, round), new IndexStore(store).eachRow(round)),
+      );
     }
     if (manifest.kind === 'files') {
       const chunks = new ChunkStore(store);
