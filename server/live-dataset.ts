@@ -1,10 +1,10 @@
 /** A dataset whose table is prepared in this process. */
-import { BlindfetchError } from '../protocol/errors.ts';
+import type { Bytes } from '../protocol/bytes.ts';
 import { keyScopeOf } from '../protocol/key-scope.ts';
 import type { Manifest } from '../protocol/manifest.ts';
 import type { Message } from '../protocol/messages.ts';
 import type { Request } from './engine/addon.ts';
-import { Batcher, type Waiting } from './engine/batcher.ts';
+import { answerTogether, Batcher, type Waiting } from './engine/batcher.ts';
 import type { Engine } from './engine/engine.ts';
 import { type KeyCache, unknownKeys } from './engine/key-cache.ts';
 import type { RowPatch } from './engine/prepared-table.ts';
@@ -106,29 +106,18 @@ export class LiveDataset extends ServedDataset {
     }
   }
 
-  /** One pass for all the queries. One that is stale, names no keys or is bad fails alone. */
-  private async answerAll(batch: Waiting<Message, Answer>[]): Promise<void> {
+  private answerAll(batch: Waiting<Message, Answer>[]): Promise<void> {
     const { table, manifest } = this.epoch;
-    const requests: Request[] = [];
-    const admitted = batch.filter(({ job, reject }) => {
-      try {
-        requests.push(...this.requestsOf(job));
-        return true;
-      } catch (error) {
-        reject(error);
-        return false;
-      }
-    });
-    if (admitted.length === 0) return;
     const start = performance.now();
-    const outcomes = await table.answerEach(requests);
-    const serverMicros = Math.round((performance.now() - start) * 1000);
-    for (const { job, resolve, reject } of admitted) {
-      const own = outcomes.splice(0, job.items.length);
-      const replies = own.filter((outcome) => outcome instanceof Uint8Array);
-      if (replies.length === own.length) resolve({ replies, epoch: manifest.epoch, serverMicros });
-      else reject(own.find((outcome) => outcome instanceof BlindfetchError));
-    }
+    const timed = batch.map(({ job, resolve, reject }) => ({
+      job,
+      reject,
+      resolve(replies: Bytes[]) {
+        const serverMicros = Math.round((performance.now() - start) * 1000);
+        resolve({ replies, epoch: manifest.epoch, serverMicros });
+      },
+    }));
+    return answerTogether(table, timed, (job) => this.requestsOf(job));
   }
 
   private requestsOf({ madeFor, refersTo, items }: Message): Request[] {

@@ -109,7 +109,15 @@ export async function makeBed(
     ...(await upload.rows(RECORDS, spec, everyRow(spec, records.writeRows))),
   };
   const store = { group: upload.group, name: 'store', bytes: 0 };
-  const base = { state: '', epoch: 1, importedAt: '', spread, store, tables: { [RECORDS]: ref } };
+  const base = {
+    state: '',
+    epoch: 1,
+    importedAt: '',
+    horizon: '',
+    spread,
+    store,
+    tables: { [RECORDS]: ref },
+  };
   const { version = 0 } = (await cluster.journal.append(name, 0, { type: 'base', ...base })) ?? {};
   const dispatcher = new Dispatcher(cluster);
   await cluster.until(() =>

@@ -118,7 +118,7 @@ export class Cluster {
     this.changed();
   }
 
-  private async orLeave(step: () => Promise<void>): Promise<void> {
+  private async orLeave(step: () => Promise<unknown>): Promise<void> {
     try {
       await step();
     } catch (error) {

@@ -65,7 +65,9 @@ function read(file: string | undefined, flag: string): string | undefined {
 
 /** The client holds a server that it reaches by address to the name `localhost`, and not to that. */
 function identityCheck(urls: URL[]): typeof checkServerIdentity {
-  const addresses = urls.map(({ hostname }) => hostname.replace(/^\[|\]$/g, '')).filter((host) => isIP(host));
+  const addresses = urls
+    .map(({ hostname }) => hostname.replace(/^\[|\]$/g, ''))
+    .filter((host) => isIP(host));
   return (name: string, certificate: PeerCertificate) => {
     const names = name === 'localhost' && addresses.length > 0 ? addresses : [name];
     const faults = names.map((one) => checkServerIdentity(one, certificate));
@@ -104,6 +106,10 @@ export class Nats {
   readonly connection: NatsConnection;
   readonly js: JetStreamClient;
   readonly manager: JetStreamManager;
+  /** The most data in one message. */
+  readonly chunkBytes: number;
+  /** The copies that JetStream keeps of a new stream. */
+  readonly streamReplicas: number;
   private readonly cluster: string;
   private readonly closing = new AbortController();
 
@@ -112,6 +118,9 @@ export class Nats {
     this.js = jetstream(connection, { timeout: CLUSTER_LIMITS.requestMs });
     this.manager = manager;
     this.cluster = cluster;
+    const { max_payload: maxPayload = MIN_PAYLOAD, cluster: isClustered } = connection.info ?? {};
+    this.chunkBytes = Math.min(CLUSTER_LIMITS.chunkBytes, maxPayload - HEADER_ROOM);
+    this.streamReplicas = isClustered ? 3 : 1;
     setMaxListeners(0, this.closing.signal);
   }
 
@@ -151,17 +160,6 @@ export class Nats {
     return this.closing.signal;
   }
 
-  /** The most data in one message. */
-  get chunkBytes(): number {
-    const maxPayload = this.connection.info?.max_payload ?? MIN_PAYLOAD;
-    return Math.min(CLUSTER_LIMITS.chunkBytes, maxPayload - HEADER_ROOM);
-  }
-
-  /** The copies that JetStream keeps of a new stream. */
-  get streamReplicas(): number {
-    return this.connection.info?.cluster ? 3 : 1;
-  }
-
   subject(...tokens: string[]): string {
     return [this.cluster, ...tokens].join('.');
   }
@@ -171,20 +169,16 @@ export class Nats {
   }
 
   /** Leaves a stream that exists as it is, so that an operator may tune it. */
-  async requireStream(part: string, config: Partial<StreamConfig> = {}): Promise<void> {
+  requireStream(part: string, config: Partial<StreamConfig>): Promise<StreamConfig> {
     const name = this.streamName(part);
-    await this.persist(`create the stream ${name}`, async () => {
+    return this.persist(`create the stream ${name}`, async () => {
       try {
-        await this.manager.streams.info(name);
+        return (await this.manager.streams.info(name)).config;
       } catch (error) {
         if (!isMissingStream(error)) throw error;
         const subjects = [this.subject(part, '>')];
-        await this.manager.streams.add({
-          name,
-          subjects,
-          num_replicas: this.streamReplicas,
-          ...config,
-        });
+        const wanted = { name, subjects, num_replicas: this.streamReplicas, ...config };
+        return (await this.manager.streams.add(wanted)).config;
       }
     });
   }

@@ -31,6 +31,8 @@ export interface Base {
   state: string;
   epoch: number;
   importedAt: string;
+  /** The time of the newest import, or removal, up to and with this one. */
+  horizon: string;
   spread: Spread;
   /** The SQLite file, for coordinators. */
   store: BlobRef;
@@ -56,7 +58,7 @@ export interface Write {
 
 export interface Removal {
   type: 'removal';
-  removedAt: string;
+  horizon: string;
 }
 
 export type Event = Base | Write | Removal;

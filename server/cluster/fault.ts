@@ -6,3 +6,6 @@ export class ClusterFault extends BlindfetchError {
     super('DATASET_UNAVAILABLE', message, options);
   }
 }
+
+export const forgotten = (): ClusterFault =>
+  new ClusterFault('The journal no longer reaches that epoch.');

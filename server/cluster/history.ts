@@ -1,6 +1,5 @@
 /** One dataset's steps, in order. Every member reads the same journal, and so has the same ones. */
-import type { Base, Step, TableRef } from './entries.ts';
-import { ClusterFault } from './fault.ts';
+import type { Base, Removal, Step, TableRef } from './entries.ts';
 
 export class History {
   private steps: Step[] = [];
@@ -15,6 +14,15 @@ export class History {
 
   get exists(): boolean {
     return this.head !== undefined && this.head.type !== 'removal';
+  }
+
+  /** See `Base`. Empty where there has been none. */
+  get horizon(): string {
+    return this.startOf(this.version)?.horizon ?? '';
+  }
+
+  horizonAfter(time: string): string {
+    return time > this.horizon ? time : this.horizon;
   }
 
   /**
@@ -45,15 +53,11 @@ export class History {
     return isChain && (steps.at(-1)?.version ?? from) === to ? steps : undefined;
   }
 
-  requireBetween(from: number, to: number): Step[] {
-    const steps = this.between(from, to);
-    if (!steps) throw new ClusterFault('The journal no longer reaches that epoch.');
-    return steps;
-  }
-
   /** The base or the removal that a version builds on. */
-  startOf(version: number): Step | undefined {
-    return this.steps.findLast((step) => step.version <= version && step.type !== 'write');
+  startOf(version: number): Step<Base | Removal> | undefined {
+    return this.steps.findLast(
+      (step): step is Step<Base | Removal> => step.version <= version && step.type !== 'write',
+    );
   }
 
   baseOf(version = this.version): Step<Base> | undefined {
@@ -72,10 +76,11 @@ export class History {
     return [...new Map(all.map((found) => [found.table.id, found])).values()];
   }
 
-  /** Drops the steps before this version, and returns them. */
-  forget(version: number): Step[] {
-    const dropped = this.steps.filter((step) => step.version < version);
-    this.steps = this.steps.slice(dropped.length);
-    return dropped;
+  before(version: number): Step[] {
+    return this.steps.filter((step) => step.version < version);
+  }
+
+  forgetBefore(version: number): void {
+    this.steps = this.after(version - 1);
   }
 }

@@ -20,7 +20,7 @@ import {
   type Step,
   type Write,
 } from './entries.ts';
-import { ClusterFault } from './fault.ts';
+import { ClusterFault, forgotten } from './fault.ts';
 import { History } from './history.ts';
 
 const CACHE_BYTES = 32 << 20;
@@ -35,6 +35,7 @@ export class Journal {
   private readonly author: string;
   private readonly onChange: () => void;
   private readonly histories = new Map<string, History>();
+  private identity: string | undefined;
   /** Recent writes' changes, by version. */
   private readonly cache = new LRUCache<number, Uint8Array>({
     maxSize: CACHE_BYTES,
@@ -68,14 +69,16 @@ export class Journal {
 
   async create(): Promise<void> {
     await this.nats.requireStream('data', { allow_direct: true });
-    await this.nats.requireStream('journal');
+    const created = { description: randomUUID() };
+    this.identity = (await this.nats.requireStream('journal', created)).description;
   }
 
-  /** Whether the stream still reaches as far as we have read. */
+  /** Whether the stream is the one that we have read, and still reaches as far. */
   async isIntact(): Promise<boolean> {
     const { version } = this;
     try {
-      return (await this.nats.manager.streams.info(this.stream)).state.last_seq >= version;
+      const { config, state } = await this.nats.manager.streams.info(this.stream);
+      return config.description === this.identity && state.last_seq >= version;
     } catch (error) {
       if (isMissingStream(error)) return false;
       throw error;
@@ -100,13 +103,17 @@ export class Journal {
       );
     }
     // A second copy follows the same version, and so never counts.
-    await nats.persist('store an entry', () =>
+    const { seq } = await nats.persist('store an entry', () =>
       nats.js.publish(this.subjectOf(dataset), packed).catch((error: unknown) => {
         throw storageFault(error);
       }),
     );
     nats.connection.publish(nats.subject('appended'));
-    await this.catchUp();
+    // A leader that has just been replaced may not show it yet.
+    await nats.persist('show an entry', async () => {
+      await this.catchUp();
+      if (this.version < seq) throw new Error('it is missing');
+    });
     return this.of(dataset)
       .after(previous)
       .find(({ id }) => id === entry.id);
@@ -138,7 +145,7 @@ export class Journal {
       this.nats.manager.streams.getMessage(this.stream, { seq }),
     );
     const inline = message && (unpack(message.data) as Write).inline;
-    if (!inline) throw new ClusterFault('The journal no longer reaches that epoch.');
+    if (!inline) throw forgotten();
     return inline;
   }
 

@@ -30,6 +30,8 @@ export interface Member<Of extends Report = Report> {
   report: Of;
   /** Our own beats since its last report. A failed call adds to it. */
   silence: number;
+  /** Our own beats since its first. */
+  age: number;
   /** Since its last report, a replica that was asked later has answered sooner. */
   isSlow?: boolean;
 }
@@ -38,6 +40,10 @@ export interface Member<Of extends Report = Report> {
 const SUSPECT_BEATS = 3;
 
 export const isHealthy = ({ silence }: Member): boolean => silence < SUSPECT_BEATS;
+
+/** It has been there for longer than a dead member stays listed. */
+export const isEstablished = ({ age }: Member): boolean =>
+  age * CLUSTER_LIMITS.beatMs > 2 * CLUSTER_LIMITS.memberTtlMs;
 
 export class Members {
   private readonly nats: Nats;
@@ -89,7 +95,10 @@ export class Members {
 
   /** Once a beat. */
   age(): void {
-    for (const member of this.known.values()) member.silence++;
+    for (const member of this.known.values()) {
+      member.silence++;
+      member.age++;
+    }
   }
 
   /** Renews our own key, and takes in who has come and gone. */
@@ -125,7 +134,7 @@ export class Members {
   }
 
   private hear(id: string, report: Report): void {
-    this.known.set(id, { id, report, silence: 0 });
+    this.known.set(id, { id, report, silence: 0, age: this.known.get(id)?.age ?? 0 });
     if (id !== this.id) this.onChange();
   }
 }

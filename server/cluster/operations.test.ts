@@ -2,6 +2,7 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { backUp, restore } from '../import/backup.ts';
 import { exportText } from '../export/write.ts';
 import { readDataset } from '../store/datasets.ts';
 import { datasetNames } from '../store/folder.ts';
@@ -10,7 +11,7 @@ import { numbered, Seeded } from '../test/random.ts';
 import { ABSENT, found, Site } from '../test/site.ts';
 import { pack } from './encoding.ts';
 import { CLUSTER_LIMITS } from './limits.ts';
-import { READ_HINT, WRITE } from './procedures.ts';
+import { READ_HINT, STAGE, WRITE } from './procedures.ts';
 import { removeFromCluster } from './removal.ts';
 import { healed, readiness, Rig, soon } from './test/rig.ts';
 
@@ -34,10 +35,10 @@ test('a missing shard gives 503, and shards move as workers come and go', async 
   expect(await readiness(site.url)).toMatchObject({ status: 503, detail: /4 of 4 shards/ });
   const first = await rig.worker();
   await healed(site.url, 1);
-  const dataset = await site.connect();
+  const dataset = await site.connect(site.url, 'demo', impatient);
   let [reading, reads] = [true, 0];
   const lookups = (async () => {
-    for (; reading; reads++) expect(await dataset.get('key-7', impatient)).toEqual(found(RECORDS[7]![1]));
+    for (; reading; reads++) expect(await dataset.get('key-7')).toEqual(found(RECORDS[7]![1]));
   })();
 
   const [second, third] = await rig.workers(2);
@@ -52,7 +53,7 @@ test('a missing shard gives 503, and shards move as workers come and go', async 
 
   // The heir hears nothing of this, as if the worker had crashed a moment ago.
   await second!.cluster.nats.close();
-  await expect(dataset.get('key-7', impatient)).rejects.toMatchObject({ code: 'DATASET_UNAVAILABLE' });
+  await expect(dataset.get('key-7')).rejects.toMatchObject({ code: 'DATASET_UNAVAILABLE' });
   await expect(site.admin.put('demo', 'a', 'b', impatient)).rejects.toThrow(/Nothing was written/);
   expect(await readiness(site.url)).toMatchObject({ status: 503, detail: /2 of 4 shards/ });
   expect(await metrics(site)).toContain('shards{dataset="demo",state="missing"} 2');
@@ -101,14 +102,19 @@ test('a checkpoint frees the journal, and an old folder undoes no write', async 
   onTestFinished(() => void Object.assign(CLUSTER_LIMITS, usual));
   const [rig, site, stale] = [await Rig.start(), await imported(), new Site()];
   cpSync(site.data, stale.data, { recursive: true });
-  await rig.worker();
-  const { journal, nats } = (await rig.coordinator(site)).coordinator!.cluster;
+  const worker = await rig.worker();
+  const { journal, nats, rpc } = (await rig.coordinator(site)).coordinator!.cluster;
   const first = journal.of('demo').baseOf()!;
   for (let i = 0; i < 6; i++) await site.admin.put('demo', `key-${i}`, `new ${i}`);
   await soon(async () => expect(await journal.blobs.groups()).not.toContain(first.store.group));
   expect((await nats.manager.streams.info('blindfetch-journal')).state.first_seq).toBeGreaterThan(
     1,
   );
+  // A coordinator that was cut off asks for what is gone. It is refused, and no shard is the worse.
+  await soon(() => expect(worker.cluster.journal.of('demo').startOf(2)).toBeUndefined());
+  const old = { table: first.tables.records!.id, shard: 0, version: 2 };
+  await expect(rpc.call(worker.cluster.id, STAGE, old)).rejects.toThrow(/no longer reaches/);
+  await site.admin.put('demo', 'key-9', 'later');
   expect(rig.log.filter((line) => line.includes('prepared'))).toHaveLength(2);
 
   await rig.worker();
@@ -140,12 +146,53 @@ test('a worker answers at whichever epoch is named, and late entries and writes 
   for (const at of [0, 2, 1, 0, 2]) expect(await hintAt(seen[at]![0])).toBe(seen[at]![1]);
 
   const { version } = history;
-  const removal = { type: 'removal', removedAt: '' } as const;
+  const removal = { type: 'removal', horizon: '' } as const;
   expect(await worker.cluster.journal.append('demo', seen[0]![0], removal)).toBeUndefined();
   const changes = pack({ store: [], tables: {} });
   const idle = { ...history.head!, type: 'write', bytes: 0, inline: changes } as never;
   expect(await worker.cluster.journal.append('demo', version, idle)).toBeDefined();
-  const late = { dataset: 'demo', changes: [{ key: 'key-0', json: '"late"' }], seen: version };
+  const late = {
+    dataset: 'demo',
+    changes: JSON.stringify([{ key: 'key-0', json: '"late"' }]),
+    seen: version,
+  };
   expect(await worker.cluster.rpc.call(cluster.id, WRITE, late)).toBeFalsy();
   expect(await (await site.connect()).get('key-0')).toEqual(found('c'));
+});
+
+test('a restore outlasts a newer import in an old folder, and follows a removal', async () => {
+  const [rig, site, backup] = [await Rig.start(), await imported(), new Site()];
+  await backUp({ from: site.data, to: backup.data, name: 'demo' });
+  const restoreOld = () =>
+    restore({ from: backup.data, to: site.data, name: 'demo', lookUp: false });
+  const serves = (records: number) =>
+    soon(async () => expect(await site.manifest()).toMatchObject({ records }));
+  await site.importRecords([['newer', 'import']], { scheme: 'simple' });
+  const stale = new Site();
+  await backUp({ from: site.data, to: stale.data, name: 'demo' });
+  // Its state is in no journal, as if that part had been cut.
+  readDataset(stale.data, 'demo', (store) => (store.manifest = { ...store.manifest, epoch: 9 }));
+  await rig.worker();
+  await rig.coordinator(site);
+  await restoreOld();
+  await serves(RECORDS.length);
+  await (await rig.coordinator(stale)).close();
+  expect(exported(stale)).toBe(exported(backup));
+
+  await removeFromCluster(rig.nats, ['demo']);
+  await soon(() => expect(datasetNames(site.data)).toEqual([]));
+  await site.server.close();
+  await rig.coordinator(site);
+  await restoreOld();
+  await serves(RECORDS.length);
+});
+
+test('a member notices a journal that has been made anew', async () => {
+  const { cluster } = await (await Rig.start()).worker();
+  const { streams } = cluster.nats.manager;
+  expect(await cluster.journal.isIntact()).toBe(true);
+  await streams.delete('blindfetch-journal');
+  expect(await cluster.journal.isIntact()).toBe(false);
+  await cluster.nats.requireStream('journal', { description: 'another' });
+  expect(await cluster.journal.isIntact()).toBe(false);
 });

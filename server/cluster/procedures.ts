@@ -2,7 +2,6 @@
 import type { Bytes } from '../../protocol/bytes.ts';
 import type { Receipt } from '../../protocol/writes.ts';
 import type { ChunkReply } from '../files/shelf.ts';
-import type { RawChange } from '../writes/changes.ts';
 import type { Procedure } from './rpc.ts';
 
 /** One shard of a table, as it is at one version. */
@@ -40,9 +39,9 @@ export const ANSWER_CHUNK: ShardCall<
   ChunkReply | undefined
 > = { name: 'chunk' };
 
-/** For a coordinator. There is no receipt where another one has written since `seen`. */
+/** For a coordinator, with `changes` as JSON. There is no receipt where another has written since `seen`. */
 export const WRITE: Procedure<
-  { dataset: string; changes: RawChange[]; seen: number },
+  { dataset: string; changes: string; seen: number },
   Receipt | undefined
 > = { name: 'write' };
 

@@ -97,6 +97,7 @@ test('a reader that misses what was cut from the journal still agrees on what co
 test("a transaction's recorded changes bring a copy to the same rows", async () => {
   const statements = [
     'REPLACE INTO records (key, encoding, value) VALUES (:a, :b, randomblob(3))',
+    "REPLACE INTO records (key, encoding, value) VALUES (char(65279) || hex(zeroblob(150)) || :a, :b, x'')",
     'DELETE FROM records WHERE key = :a AND :b',
     'REPLACE INTO runs VALUES (:a, 1, 9007199254740993 + :b)',
     'UPDATE OR IGNORE runs SET row = :b WHERE row = :a',

@@ -16,8 +16,10 @@ export async function removeFromCluster(nats: NatsOptions, names: string[]): Pro
       );
     }
     for (const name of names) {
-      const removal = { type: 'removal', removedAt: new Date().toISOString() } as const;
-      while (journal.has(name)) await journal.append(name, journal.of(name).version, removal);
+      for (const history = journal.of(name); history.exists;) {
+        const horizon = history.horizonAfter(new Date().toISOString());
+        await journal.append(name, history.version, { type: 'removal', horizon });
+      }
     }
   } finally {
     await cluster.leave();

@@ -28,10 +28,13 @@ export class Retention {
     const tidies = members.coordinators[0]?.id === id;
     for (const dataset of journal.datasets) {
       const floor = this.ripeFloor(dataset);
-      const dropped = journal.of(dataset).forget(floor);
-      if (!tidies || dropped.length === 0) continue;
-      await journal.cut(dataset, floor);
-      for (const group of groupsOf(dropped)) await journal.blobs.remove(group);
+      const history = journal.of(dataset);
+      const dropped = history.before(floor);
+      if (tidies && dropped.length > 0) {
+        await journal.cut(dataset, floor);
+        for (const group of groupsOf(dropped)) await journal.blobs.remove(group);
+      }
+      history.forgetBefore(floor);
     }
     if (tidies && performance.now() > this.nextOrphanSweep) await this.removeOrphans();
   }

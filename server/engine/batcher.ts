@@ -1,5 +1,8 @@
 /** Queries that wait for the same table share one turn of the engine. No timer holds any back. */
+import type { Bytes } from '../../protocol/bytes.ts';
+import type { Request } from './addon.ts';
 import type { Engine } from './engine.ts';
+import type { PreparedTable } from './prepared-table.ts';
 
 export interface Waiting<Job, Result> {
   job: Job;
@@ -59,5 +62,29 @@ export class Batcher<Job, Result> {
     } catch (error) {
       for (const { reject } of present) reject(error);
     }
+  }
+}
+
+/** One pass for all the jobs. One whose requests cannot be made, or are bad, fails alone. */
+export async function answerTogether<Job>(
+  table: PreparedTable,
+  batch: Waiting<Job, Bytes[]>[],
+  requestsOf: (job: Job) => Request[],
+): Promise<void> {
+  const admitted = batch.flatMap((waiting) => {
+    try {
+      return [{ ...waiting, requests: requestsOf(waiting.job) }];
+    } catch (error) {
+      waiting.reject(error);
+      return [];
+    }
+  });
+  if (admitted.length === 0) return;
+  const outcomes = await table.answerEach(admitted.flatMap(({ requests }) => requests));
+  for (const { requests, resolve, reject } of admitted) {
+    const own = outcomes.splice(0, requests.length);
+    const replies = own.filter((outcome) => outcome instanceof Uint8Array);
+    if (replies.length === own.length) resolve(replies);
+    else reject(own.find((outcome) => outcome instanceof Error));
   }
 }

@@ -82,7 +82,11 @@ export function newDraft(data: string, name: string): string {
 function removeAbandonedDrafts(folder: string): void {
   for (const file of entries(folder)) {
     const pid = DRAFT.exec(file)?.[1];
-    if (pid && !isRunning(Number(pid))) fs.rmSync(join(folder, file), { force: true });
+    if (!pid) continue;
+    // In a container, a server has the same process id each time that it starts.
+    const changed = fs.statSync(join(folder, file), { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
+    const isEarlier = Number(pid) === process.pid && changed < performance.timeOrigin - 1000;
+    if (isEarlier || !isRunning(Number(pid))) fs.rmSync(join(folder, file), { force: true });
   }
 }
 

@@ -24,9 +24,11 @@ import { Writer } from './writer.ts';
 /** `current` is the dataset's own, where it has one. */
 export type SpreadPolicy = (current?: Spread) => Spread;
 
-const RETRY_SYNC_MS = 5000;
+/** The pause after a failure doubles from the first of these to the second. */
+const RETRY_MS = [1000, 60_000] as const;
 /** How long a write's receipt waits for another coordinator to show the write. */
-const SHOW_MS = 2000;
+const SHOW_MS = 5000;
+const WITHDRAW_MS = 5000;
 const MAX_FORWARDS = 4;
 
 /** A write that was passed on has been overtaken, and its sender must decide again. */
@@ -37,13 +39,13 @@ export class ClusterKeeper implements DatasetKeeper {
   private readonly office: Office;
   private readonly name: string;
   private readonly policy: SpreadPolicy;
-  private readonly replica: Replica;
+  readonly replica: Replica;
   private readonly writer: Writer;
   private readonly jobs = new Serial();
   private readonly writes = new WriteQueue((group) => this.jobs.run(() => this.commit(group)));
   /** Of writes that another coordinator has passed on: the version that it had read. */
   private readonly seen = new WeakMap<RawChange[], number>();
-  private failedUntil = 0;
+  private failure: { since: number; until: number } | undefined;
   readonly refresh = this.jobs.shared(() => this.follow());
 
   constructor(office: Office, data: string, name: string, policy: SpreadPolicy) {
@@ -73,7 +75,11 @@ export class ClusterKeeper implements DatasetKeeper {
     for (let tries = 0; tries < MAX_FORWARDS && this.scribe !== id; tries++) {
       const { scribe } = this;
       try {
-        const request = { dataset: this.name, changes, seen: this.replica.history.version };
+        const request = {
+          dataset: this.name,
+          changes: JSON.stringify(changes),
+          seen: this.replica.history.version,
+        };
         const receipt = await rpc.call(scribe, WRITE, request);
         if (receipt) return receipt;
       } catch (error) {
@@ -144,7 +150,9 @@ export class ClusterKeeper implements DatasetKeeper {
       ...members.coordinators
         .filter((other) => other.id !== id && isHealthy(other) && this.name in other.report.using)
         .map((other) =>
-          rpc.call(other.id, SHOW, { dataset: this.name, version }).catch(() => undefined),
+          rpc
+            .call(other.id, SHOW, { dataset: this.name, version }, AbortSignal.timeout(SHOW_MS))
+            .catch(() => undefined),
         ),
     ]);
     if (isLive) return receipt;
@@ -177,24 +185,33 @@ export class ClusterKeeper implements DatasetKeeper {
   }
 
   private async follow(): Promise<void> {
-    if (performance.now() < this.failedUntil) return;
+    if (performance.now() < (this.failure?.until ?? 0)) return;
     try {
       const open = await this.copyAndWant();
-      const base = this.replica.history.baseOf();
-      if (!open || !base || this.scribe !== this.office.cluster.id) return;
-      const spread = this.policy(base.spread);
-      if (!isDeepStrictEqual(spread, base.spread)) await this.writer.republish(open, spread);
-      else if (this.writer.needsCheckpoint) await this.writer.republish(open);
+      if (open && this.scribe === this.office.cluster.id) await this.tend(open);
+      this.failure = undefined;
     } catch (error) {
       this.onFailure(error);
     }
   }
 
+  private async tend(open: OpenCopy): Promise<void> {
+    const current = this.replica.history.baseOf()?.spread;
+    const spread = this.policy(current);
+    if (!isDeepStrictEqual(spread, current)) await this.writer.republish(open, spread);
+    else if (this.writer.needsCheckpoint) await this.writer.republish(open);
+  }
+
+  /** A copy that cannot follow the journal is withdrawn, so that others take its clients and writes. */
   private readonly onFailure = (error: unknown): void => {
-    const { nats, log } = this.office.cluster;
-    if (nats.closed.aborted) return;
-    this.failedUntil = performance.now() + RETRY_SYNC_MS;
-    const line = `${this.name}: out of step with the cluster. ${messageOf(error)}`;
-    log(line, { level: 'error', dataset: this.name });
+    if (this.office.cluster.nats.closed.aborted) return;
+    const now = performance.now();
+    const since = this.failure?.since ?? now;
+    const passes = error instanceof ClusterFault;
+    const pause = Math.min(Math.max(RETRY_MS[0], passes ? 0 : now - since), RETRY_MS[1]);
+    this.failure = { since, until: now + pause };
+    this.replica.log(`out of step with the cluster. ${messageOf(error)}`, 'error');
+    const isBehind = this.replica.history.version > this.showcase.wantedVersion;
+    if (isBehind && !passes && now - since > WITHDRAW_MS) this.showcase.want(undefined);
   };
 }

@@ -3,13 +3,13 @@ import type { Holdings, Surroundings } from '../../catalog.ts';
 import { DEFAULT_KEY_CACHE_BYTES } from '../../engine/key-cache.ts';
 import type { Log } from '../../log.ts';
 import { currentFile, datasetNames } from '../../store/folder.ts';
+import type { RawChange } from '../../writes/changes.ts';
 import { Cluster } from '../cluster.ts';
 import type { NatsOptions } from '../connection.ts';
 import type { Spread } from '../entries.ts';
 import { CLUSTER_LIMITS } from '../limits.ts';
-import { isHealthy } from '../members.ts';
+import { isEstablished, isHealthy } from '../members.ts';
 import { SHOW, WRITE } from '../procedures.ts';
-import { Unreachable } from '../rpc.ts';
 import { SharedKeys } from '../shared-keys.ts';
 import { ClusterKeeper } from './cluster-keeper.ts';
 import { Dispatcher } from './dispatcher.ts';
@@ -42,9 +42,9 @@ export class Coordinator {
     this.options = options;
     this.dispatcher = new Dispatcher(cluster);
     cluster.rpc.on(WRITE, async ({ dataset, changes, seen }) =>
-      this.keeperOf(dataset).takeWrite(changes, seen),
+      this.keepers.get(dataset)?.takeWrite(JSON.parse(changes) as RawChange[], seen),
     );
-    cluster.rpc.on(SHOW, async ({ dataset, version }) => this.keeperOf(dataset).show(version));
+    cluster.rpc.on(SHOW, async ({ dataset, version }) => this.keepers.get(dataset)?.show(version));
   }
 
   static async join(
@@ -83,8 +83,7 @@ export class Coordinator {
       this.keepers.set(name, keeper);
       return keeper;
     };
-    // Now, so that what the folder held at the start is told from what arrives later.
-    for (const name of datasetNames(data)) keep(name);
+    for (const name of datasetNames(data)) keep(name).replica.noteStart();
     return {
       names: () => {
         const shared = journal.datasets.filter((name) => journal.has(name));
@@ -122,18 +121,16 @@ export class Coordinator {
 
   /** Cutting again prepares every shard again, so by default it waits until the workers have doubled. */
   private readonly spreadFor = (current?: Spread): Spread => {
-    const workers = this.cluster.members.workers.filter(({ report }) => !report.draining).length;
-    const isEnough = current && workers < 2 * current.shards;
+    const all = this.cluster.members.workers.filter(
+      (one) => isHealthy(one) && !one.report.draining,
+    );
+    const workers = all.length;
+    // A worker that has just restarted is listed twice for a while.
+    const isEnough = current && all.filter(isEstablished).length < 2 * current.shards;
     const fitting = isEnough
       ? current.shards
       : Math.min(CLUSTER_LIMITS.shards, Math.max(MIN_SHARDS, workers));
     const { shards = fitting, replicas = current?.replicas ?? DEFAULT_REPLICAS } = this.options;
     return { shards, replicas };
   };
-
-  private keeperOf(dataset: string): ClusterKeeper {
-    const keeper = this.keepers.get(dataset);
-    if (!keeper) throw new Unreachable('That coordinator does not have the dataset.');
-    return keeper;
-  }
 }

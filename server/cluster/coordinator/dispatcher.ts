@@ -150,7 +150,7 @@ function isClientsFault(error: unknown): boolean {
 }
 
 function lacking({ ref }: PlacedTable, shard: number, cause?: unknown): BlindfetchError {
-  if (hasCode(cause, 'OVERLOADED')) return cause;
+  if (hasCode(cause, 'OVERLOADED') || hasCode(cause, 'HINT_STALE')) return cause;
   const why = cause === undefined ? 'No worker holds it.' : messageOf(cause);
   return new ClusterFault(`Shard ${shard + 1} of ${ref.shards.length} is unavailable. ${why}`);
 }

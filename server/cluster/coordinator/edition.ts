@@ -8,7 +8,7 @@ import { ServedHint } from '../../hints/served-hint.ts';
 import { Serial } from '../../serial.ts';
 import type { Answer, ServedEpoch } from '../../served-dataset.ts';
 import type { TableRef } from '../entries.ts';
-import { ClusterFault } from '../fault.ts';
+import { ClusterFault, forgotten } from '../fault.ts';
 import { STAGE } from '../procedures.ts';
 import { HintCopy } from './hint-copy.ts';
 import type { Pins } from './pins.ts';
@@ -126,8 +126,10 @@ export class Edition implements ServedEpoch {
     const { hintCopy } = this;
     if (!hintCopy) return [];
     const history = this.office.cluster.journal.of(next.base.dataset);
+    const steps = history.between(this.snapshot.version, next.version);
+    if (!steps) throw forgotten();
     const deltas = [];
-    for (const step of history.requireBetween(this.snapshot.version, next.version)) {
+    for (const step of steps) {
       if (step.type !== 'write') continue;
       deltas.push({ epoch: step.epoch, delta: await hintCopy.deltaOf(step.version) });
     }

@@ -3,16 +3,20 @@
  * writes, and an import into the folder goes the other way. One call runs at a time.
  */
 import type { Bytes } from '../../../protocol/bytes.ts';
+import { hasCode } from '../../../protocol/errors.ts';
 import type { Catalogue } from '../../../protocol/files/catalogue.ts';
 import type { Manifest } from '../../../protocol/manifest.ts';
 import { ChunkStore } from '../../files/chunk-store.ts';
 import { IndexStore } from '../../search/index-store.ts';
+import { sqliteCode } from '../../store/faults.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Base, type Spread, stateOf, type Step } from '../entries.ts';
+import { ClusterFault } from '../fault.ts';
 import type { History } from '../history.ts';
+import { publish } from './imports.ts';
 import type { LocalCopy, OpenCopy } from './local-copy.ts';
 import { applyRowChanges } from './row-changes.ts';
-import { uploadBase } from './upload.ts';
+import { uploadBase, type Uploaded } from './upload.ts';
 
 /** What a coordinator serves of one version, beside the workers' answers. */
 export interface Snapshot {
@@ -33,7 +37,7 @@ export class Replica {
   readonly name: string;
   readonly spread: () => Spread;
   /** The file that was there at the start, or that was last in step, and its state then. */
-  private known: { identity: string | undefined; state?: string };
+  private known: { identity: string | undefined; state?: string } = { identity: undefined };
 
   constructor(cluster: Cluster, copy: LocalCopy, name: string, spread: () => Spread) {
     this.cluster = cluster;
@@ -41,14 +45,13 @@ export class Replica {
     this.name = name;
     this.spread = spread;
     this.history = cluster.journal.of(name);
-    this.known = { identity: copy.identity };
   }
 
   /** Returns the copy, at the last version that has been read. Undefined where there is no dataset. */
   async sync(): Promise<OpenCopy | undefined> {
     for (;;) {
       this.cluster.nats.closed.throwIfAborted();
-      const open = this.copy.open();
+      const open = await this.open();
       if (open && !(await this.isCopy(open))) {
         await this.takeStranger(open);
       } else if (!this.history.exists) {
@@ -58,7 +61,7 @@ export class Replica {
       } else if (open && this.stepOf(open) === this.history.head) {
         return open;
       } else if (!open || !(await this.applyWrites(open))) {
-        await this.download(open);
+        await this.download(open?.identity);
       }
     }
   }
@@ -83,13 +86,37 @@ export class Replica {
     }
   }
 
-  /** Offers a closed store to follow `previous`. What was uploaded is removed if it does not count. */
+  /** Offers a closed store to follow `previous`, and returns whether it counts. */
   async offer(file: string, previous: number, spread: Spread, same?: Base['tables']) {
+    const base = await uploadBase(this.cluster.journal.blobs, file, spread, same);
+    return this.append(base, () => (this.history.version === previous ? previous : undefined));
+  }
+
+  /** Tries for as long as `follows` gives a version. An upload that cannot count is removed. */
+  async append(base: Uploaded, follows: () => number | undefined): Promise<boolean> {
     const { journal } = this.cluster;
-    const base = await uploadBase(journal.blobs, file, spread, same);
-    const step = await journal.append(this.name, previous, base);
-    if (!step) await journal.blobs.remove(base.store.group);
-    return step;
+    const discard = () => journal.blobs.remove(base.store.group).catch(() => undefined);
+    try {
+      for (let previous = follows(); previous !== undefined; previous = follows()) {
+        const horizon = this.history.horizonAfter(base.importedAt);
+        if (await journal.append(this.name, previous, { ...base, horizon })) return true;
+      }
+    } catch (error) {
+      // After such a fault, the entry may be there.
+      if (!(error instanceof ClusterFault)) await discard();
+      throw error;
+    }
+    await discard();
+    return false;
+  }
+
+  /** What the folder holds now was there at the start. */
+  noteStart(): void {
+    this.known = { identity: this.copy.identity };
+  }
+
+  log(line: string, level?: 'warn' | 'error'): void {
+    this.cluster.log(`${this.name}: ${line}`, { dataset: this.name, level });
   }
 
   /** Whether the file is, or was, in step with the journal. */
@@ -106,51 +133,25 @@ export class Replica {
     return true;
   }
 
-  /**
-   * An import that is newer than the cluster's replaces it, as does any file that arrives while we
-   * run. An older one would undo acknowledged writes, so it is set aside.
-   */
   private async takeStranger(open: OpenCopy): Promise<void> {
-    const { head } = this.history;
-    const since = head?.type === 'removal' ? head.removedAt : this.history.baseOf()?.importedAt;
-    const isNewer = since === undefined || open.store.manifest.importedAt > since;
-    if (isNewer || open.identity !== this.known.identity) {
-      await this.publish(open);
-      return;
-    }
+    if (await publish(this, open, open.identity !== this.known.identity)) return;
     const folder = await this.copy.setAside(open);
     this.log(`the cluster's is newer than this folder's, which is kept in ${folder}`, 'warn');
     this.known.state = stateOf(open.store.manifest);
   }
 
-  private async publish(open: OpenCopy): Promise<void> {
-    const { store } = open;
-    const { journal } = this.cluster;
-    await this.copy.locked(open, () => {
-      const { head, exists } = this.history;
-      const latest = head && 'epoch' in head ? head.epoch : 0;
-      const { manifest } = store;
-      const isTaken = this.stepOf(open) !== undefined;
-      if (exists ? !isTaken && manifest.epoch <= latest : isTaken) {
-        store.manifest = { ...manifest, epoch: Math.max(manifest.epoch, latest) + 1 };
-      }
-      store.db.exec('COMMIT');
-      return Promise.resolve();
-    });
-    await this.copy.withDraft(async (draft) => {
-      await store.db.backup(draft);
-      const base = await uploadBase(journal.blobs, draft, this.spread());
-      let step: Step | undefined;
-      // It replaces whatever came before, so it follows the latest version, whichever that is.
-      while (!this.history.find(base.state)) {
-        step = await journal.append(this.name, this.history.version, base);
-      }
-      if (step) this.log(`epoch ${base.epoch} is in the cluster`);
-      else await journal.blobs.remove(base.store.group);
-    });
+  /** A damaged copy is fetched again. */
+  private async open(): Promise<OpenCopy | undefined> {
+    try {
+      return this.copy.open();
+    } catch (error) {
+      if (!hasCode(error, 'STORE_UNREADABLE') || !this.history.exists) throw error;
+      await this.download(this.copy.identity);
+      return this.copy.open();
+    }
   }
 
-  /** False where the copy is behind a base that has other contents, and must be fetched again. */
+  /** False where the copy is behind a base that has other contents, or is damaged. */
   private async applyWrites(open: OpenCopy): Promise<boolean> {
     const from = this.stepOf(open);
     const steps = from && this.history.between(from.version, this.history.version);
@@ -161,24 +162,25 @@ export class Replica {
     if (!steps || !isRun) return false;
     const writes = steps.filter((step) => step.type === 'write').slice(0, WRITES_AT_ONCE);
     const all = await Promise.all(writes.map((step) => this.cluster.journal.changesOf(step)));
-    await this.copy.locked(open, () => {
-      if (stateAt(this.stepOf(open)) !== stateAt(from)) return Promise.resolve();
-      for (const changes of all) applyRowChanges(open.store, changes.store);
-      open.store.db.exec('COMMIT');
-      return Promise.resolve();
-    });
-    return true;
+    try {
+      await this.copy.locked(open, () => {
+        if (stateAt(this.stepOf(open)) !== stateAt(from)) return Promise.resolve();
+        for (const changes of all) applyRowChanges(open.store, changes.store);
+        open.store.db.exec('COMMIT');
+        return Promise.resolve();
+      });
+      return true;
+    } catch (error) {
+      if (sqliteCode(error).startsWith('SQLITE_CORRUPT')) return false;
+      throw error;
+    }
   }
 
-  private async download(open: OpenCopy | undefined): Promise<void> {
+  private async download(replaces: string | undefined): Promise<void> {
     const base = this.history.baseOf();
     if (!base) return;
-    await this.copy.download(this.cluster.journal.blobs.read(base.store), open?.identity);
+    await this.copy.download(this.cluster.journal.blobs.read(base.store), replaces);
     this.known.state = base.state;
     this.log(`epoch ${base.epoch} is copied from the cluster`);
-  }
-
-  private log(line: string, level?: 'warn'): void {
-    this.cluster.log(`${this.name}: ${line}`, { dataset: this.name, level });
   }
 }

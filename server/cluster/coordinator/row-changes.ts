@@ -20,6 +20,14 @@ const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 const where = (key: string[]): string =>
   key.length > 0 ? `WHERE ${key.map((column) => `${quoted(column)} = ?`).join(' AND ')}` : '';
 
+/** MessagePack's decoder drops a byte order mark from the start of a long text, so that travels as [bytes]. */
+const guarded = (row: Row): Row =>
+  row.map((cell) =>
+    typeof cell === 'string' && cell.startsWith('\uFEFF') ? [Buffer.from(cell)] : cell,
+  );
+const restored = (row: Row): Row =>
+  row.map((cell) => (Array.isArray(cell) ? Buffer.from(cell[0] as Uint8Array).toString() : cell));
+
 /** Never the rowid, which a backup's VACUUM renumbers. */
 function keyOf(store: Store, table: string): string[] {
   const names = (query: string) => store.sql<string>(query).pluck().all(table);
@@ -75,16 +83,18 @@ export class RowRecorder {
     const key = this.keys.get(table) ?? [];
     const select = this.store.sql<Row>(`SELECT * FROM ${quoted(table)} ${where(key)}`);
     const rows = touched.flatMap((values) => select.raw().safeIntegers().all(values));
-    return { table, key, touched, rows };
+    return { table, key, touched: touched.map(guarded), rows: rows.map(guarded) };
   }
 }
 
 export function applyRowChanges(store: Store, changes: TableChanges[]): void {
   for (const { table, key, touched, rows } of changes) {
     const remove = store.sql(`DELETE FROM ${quoted(table)} ${where(key)}`);
-    for (const values of touched) remove.run(values);
+    for (const values of touched) remove.run(restored(values));
     for (const row of rows) {
-      store.sql(`INSERT INTO ${quoted(table)} VALUES (${row.map(() => '?').join(', ')})`).run(row);
+      store
+        .sql(`INSERT INTO ${quoted(table)} VALUES (${row.map(() => '?').join(', ')})`)
+        .run(restored(row));
     }
   }
 }

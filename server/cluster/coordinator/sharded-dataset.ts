@@ -1,4 +1,5 @@
 /** A dataset whose tables are on the workers. An epoch goes live once every shard has it. */
+import { hasCode } from '../../../protocol/errors.ts';
 import { keyScopeOf } from '../../../protocol/key-scope.ts';
 import type { Message } from '../../../protocol/messages.ts';
 import { type Answer, ServedDataset } from '../../served-dataset.ts';
@@ -37,8 +38,13 @@ export class ShardedDataset extends ServedDataset {
       if (await this.makeWayFor(next.manifest)) this.firstStaleAt = undefined;
     };
     if (this.epoch.leadsTo(next)) {
-      await this.epoch.advance(next, makeWay);
-      return;
+      try {
+        await this.epoch.advance(next, makeWay);
+        return;
+      } catch (error) {
+        // The workers have forgotten a write that the hint lacks, so it is gathered again.
+        if (!hasCode(error, 'HINT_STALE')) throw error;
+      }
     }
     const edition = await Edition.open(this.office, this.pins, next);
     await makeWay();

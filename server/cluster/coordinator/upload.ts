@@ -17,6 +17,8 @@ import { type Base, type Spread, stateOf, type TableRef } from '../entries.ts';
 
 export const RECORDS = 'records';
 
+export type Uploaded = Omit<Base, 'horizon'>;
+
 export class Upload {
   readonly group = newGroup();
   private readonly blobs: Blobs;
@@ -92,7 +94,7 @@ export async function uploadBase(
   file: string,
   spread: Spread,
   same: Base['tables'] = {},
-): Promise<Base> {
+): Promise<Uploaded> {
   const upload = new Upload(blobs, spread);
   try {
     const stored = await upload.file(file);

@@ -4,11 +4,12 @@
  */
 import { LRUCache } from 'lru-cache';
 import type { Bytes } from '../../../protocol/bytes.ts';
-import type { Request, Share } from '../../engine/addon.ts';
-import { Batcher, type Waiting } from '../../engine/batcher.ts';
+import { BlindfetchError } from '../../../protocol/errors.ts';
+import type { Share } from '../../engine/addon.ts';
+import { answerTogether, Batcher, type Waiting } from '../../engine/batcher.ts';
 import { PreparedTable, type RowPatch } from '../../engine/prepared-table.ts';
 import { Split } from '../../engine/split.ts';
-import { ClusterFault } from '../fault.ts';
+import { ClusterFault, forgotten } from '../fault.ts';
 import type { History } from '../history.ts';
 import type { KeyName } from '../procedures.ts';
 import { type Assignment, type Held, rowsOf, type Workshop } from './held.ts';
@@ -81,7 +82,11 @@ export class HeldShard implements Held {
     return this.shop.engine.inTurnAlways(async () => {
       let delta = this.deltas.get(version);
       if (!delta) {
-        await this.moveTo(this.history.after(version - 1)[0]?.previous ?? 0);
+        const [step] = this.history.after(version - 1);
+        if (step?.version !== version) {
+          throw new BlindfetchError('HINT_STALE', 'The journal no longer has that write.');
+        }
+        await this.moveTo(step.previous);
         this.deltas.set(version, (delta = await this.moveTo(version)));
       }
       return delta;
@@ -105,9 +110,13 @@ export class HeldShard implements Held {
 
   private stepsTo(version: number) {
     const [from, to] = [Math.min(version, this.version), Math.max(version, this.version)];
+    // A coordinator that has been cut off may ask for what the others no longer serve.
+    if (!this.history.startOf(version)) throw forgotten();
+    const steps = this.history.between(from, to);
     // The writes that this shard lacks are gone, so it must start again from a later base.
-    if (!this.history.startOf(this.version) && version > this.version) this.broken = true;
-    return this.history.requireBetween(from, to).filter((step) => step.type === 'write');
+    if (!steps && version > this.version) this.broken = true;
+    if (!steps) throw forgotten();
+    return steps.filter((step) => step.type === 'write');
   }
 
   /** In a turn of the engine. Returns the hint's delta. */
@@ -130,27 +139,18 @@ export class HeldShard implements Held {
     }
   }
 
-  /** A pass for each version. A job that is bad, or whose keys are gone, fails alone. */
+  /** A pass for each version. */
   private async answerAll(batch: Waiting<Job, Bytes[]>[]): Promise<void> {
     for (const version of new Set(batch.map(({ job }) => job.version))) {
-      await this.moveTo(version);
-      const requests: Request[] = [];
-      const admitted = batch.filter(({ job, reject }) => {
-        if (job.version !== version) return false;
-        try {
-          const keys = this.shop.keys.require(job.keys);
-          return requests.push(...job.queries.map((query) => ({ keys, query })));
-        } catch (error) {
-          reject(error);
-          return false;
-        }
-      });
-      const outcomes = await this.table.answerEach(requests);
-      for (const { job, resolve, reject } of admitted) {
-        const own = outcomes.splice(0, job.queries.length);
-        const parts = own.filter((outcome) => outcome instanceof Uint8Array);
-        if (parts.length === own.length) resolve(parts);
-        else reject(own.find((outcome) => outcome instanceof Error));
+      const jobs = batch.filter(({ job }) => job.version === version);
+      try {
+        await this.moveTo(version);
+        await answerTogether(this.table, jobs, ({ keys, queries }) => {
+          const held = this.shop.keys.require(keys);
+          return queries.map((query) => ({ keys: held, query }));
+        });
+      } catch (error) {
+        for (const { reject } of jobs) reject(error);
       }
     }
   }
