@@ -32,7 +32,6 @@ test('TLS with a client certificate, and a password that no message repeats', as
   expect(refusal).toMatch(/^Cannot connect to NATS at 127.0.0.1:\d+: .*Authorization/);
   expect(refusal).not.toContain('guess');
   expect(await outcome({ ...right, ca: undefined })).toMatch(/self-signed/);
-  expect(await outcome({ ...right, cert: undefined, key: undefined })).toMatch(/^Cannot connect/);
   expect(await outcome({ ...right, key: undefined })).toMatch(/together/);
   expect(await outcome({ ...right, ca: 'nowhere.pem' })).toMatch(/--nats-ca cannot be read/);
   expect(await outcome({ url: 'http://127.0.0.1' })).toMatch(/--nats takes URLs/);

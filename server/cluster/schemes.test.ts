@@ -62,7 +62,7 @@ test.each([
 
 test('double gives what one machine gives, and its hint follows a write', async () => {
   const alone = new Site();
-  const hashes = Array.from({ length: 4001 }, (_, i) => hash('sha256', String(i)));
+  const hashes = Array.from({ length: 30_001 }, (_, i) => hash('sha256', String(i)));
   const added = hashes.pop()!;
   const options = { kind: 'certificates', scheme: 'double', lookUp: false } as const;
   await alone.importFile(alone.file('list.txt', hashes.join('\n')), options);
