@@ -62,6 +62,7 @@ export const manifestSchema = z.object({
   parameters: parametersSchema,
   /** What the parameters were chosen for, where the operator said. A rebuild keeps to it. */
   objective: z.optional(text),
+  workers: z.optional(whole(1, Number.MAX_SAFE_INTEGER)),
   layout: layoutSchema,
   search: z.optional(searchSchema),
   /** Drawn for each write, so that two histories of a dataset differ even at the same epoch. */

@@ -23,11 +23,13 @@ import type { Shape } from '../programs.ts';
 
 const newId = (): string => randomBytes(16).toString('hex');
 
-export async function withNats(use: (url: string) => Promise<void>): Promise<void> {
+export async function withNats(
+  use: (url: string, server: Program) => Promise<void>,
+): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'blindfetch-bench-'));
   const nodes = await startNats(folder);
   try {
-    await use(nodes.map(({ url }) => url).join());
+    for (const { url, program } of nodes) await use(url, program);
   } finally {
     await Promise.all(nodes.map(({ program }) => program.stop('SIGKILL')));
     rmSync(folder, { recursive: true });
@@ -52,8 +54,8 @@ export class Specimen {
     this.expected = this.records.expected(rows - 1);
   }
 
-  static async of(scheme: string, shape: Shape): Promise<Specimen> {
-    const spec = uniformTable(scheme, shape.rows, shape.size);
+  static async of(scheme: string, shape: Shape, workers?: number): Promise<Specimen> {
+    const spec = uniformTable(scheme, shape.rows, shape.size, undefined, workers);
     return new Specimen(spec, shape, await Core.open(await loadModule(), spec));
   }
 
@@ -137,7 +139,6 @@ export async function makeBed(
       (await table.answer({ version, epoch: 1 }, message(query.message), scope)).replies[0],
     memoryBytes: () => workers.map((worker, i) => residentBytes(worker) - (idle[i] ?? 0)),
     async close() {
-      await cluster.journal.blobs.remove(upload.group);
       await Promise.all([cluster.leave(), ...workers.map((worker) => worker.stop('SIGKILL'))]);
     },
   };

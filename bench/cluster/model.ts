@@ -1,5 +1,8 @@
 /** Fits the cluster's model to what NATS and the coordinator add, and projects from it. */
+import { readFileSync } from 'node:fs';
+import { connect } from '@nats-io/transport-node';
 import { formatBytes } from '../../protocol/bytes.ts';
+import type { Program } from '../../scripts/cluster/processes.ts';
 import { median } from '../../server/cli/measure.ts';
 import { Engine } from '../../server/engine/engine.ts';
 import { everyRow, PreparedTable } from '../../server/engine/prepared-table.ts';
@@ -14,12 +17,13 @@ import { makeBed, race, Specimen, withNats } from './bed.ts';
 /** Tables that take little time, with queries of a few kilobytes, and of a few megabytes. */
 const RUNS: [scheme: string, shape: Shape, shards: number[]][] = [
   ['simple', { rows: 4096, size: 1024 }, [1, 4, 16, 32]],
-  ['fastpir', { rows: 2 ** 18, size: 8 }, [1, 2, 4, 8]],
+  ['fastpir', { rows: 2 ** 18, size: 8 }, [1, 4]],
+  ['fastpir', { rows: 2 ** 16, size: 8 }, [1, 8]],
 ];
 
 const PROJECTIONS: [label: string, scheme: string, shape: Shape, workers: number[]][] = [
-  ['English Wikipedia, 31 GB', 'packed', { rows: 1_033_333, size: 30_000 }, [8, 16, 32]],
-  ['English Wikipedia, 31 GB', 'spiral-pack', { rows: 1_033_333, size: 30_000 }, [16, 64]],
+  ['English Wikipedia, 31 GB', 'packed', { rows: 1_033_333, size: 30_000 }, [8, 32]],
+  ['English Wikipedia, 31 GB', 'spiral-pack', { rows: 1_033_333, size: 30_000 }, [64]],
   ['2 million keys', 'pantheon', { rows: 2 ** 21, size: 256 }, [16, 128]],
 ];
 
@@ -59,10 +63,33 @@ async function overhead(url: string, specimen: Specimen, shards: number) {
   return { terms, ms: median(through) - median(own) };
 }
 
+/** The processor time that NATS takes for a megabyte, with this many listeners. */
+async function serverMs(url: string, { child }: Program, listeners: number): Promise<number> {
+  const [message, count] = [new Uint8Array(500_000), 200];
+  const cpuMs = (): number => {
+    const fields = readFileSync(`/proc/${child.pid ?? 0}/stat`, 'utf8').split(' ');
+    return 10 * (Number(fields[13]) + Number(fields[14]));
+  };
+  const sender = await connect({ servers: url });
+  const all = await Promise.all(Array.from({ length: listeners }, () => connect({ servers: url })));
+  for (const connection of all) connection.subscribe('copies', { callback: () => undefined });
+  const before = cpuMs();
+  for (let i = 0; i <= count; i++) {
+    await Promise.all(all.map((connection) => connection.flush()));
+    if (i < count) sender.publish('copies', message);
+    await sender.flush();
+  }
+  const ms = cpuMs() - before;
+  await Promise.all([sender, ...all].map((connection) => connection.close()));
+  return ms / ((count * message.length) / 1e6);
+}
+
 export async function clusterModel(): Promise<void> {
   heading("A cluster's overhead, measured and fitted");
   const rows: { terms: Terms; ms: number }[] = [];
-  await withNats(async (url) => {
+  let copyMs = 0;
+  await withNats(async (url, server) => {
+    copyMs = ((await serverMs(url, server, 17)) - (await serverMs(url, server, 1))) / 16;
     for (const [scheme, shape, counts] of RUNS) {
       const specimen = await Specimen.of(scheme, shape);
       for (const shards of counts) rows.push(await overhead(url, specimen, shards));
@@ -80,12 +107,13 @@ export async function clusterModel(): Promise<void> {
   figure('for a query', fixedMs, ' ms');
   figure('for each shard', shardMs, ' ms');
   figure('for each megabyte', megabyteMs, ' ms');
+  figure('for each megabyte that NATS copies again', copyMs, ' ms');
 
   heading("Projections, from the planner's constants: not measured");
   for (const [label, scheme, shape, counts] of PROJECTIONS) {
-    const spec = uniformTable(scheme, shape.rows, shape.size);
-    const aloneMs = await serverMsOf(spec);
     for (const workers of counts) {
+      const spec = uniformTable(scheme, shape.rows, shape.size, undefined, workers);
+      const aloneMs = await serverMsOf(spec);
       const costs = onWorkers(spec, aloneMs, workers);
       const parts = [costs.computeMs, costs.fanOutMs, costs.bandwidthMs, costs.stragglerMs];
       line(

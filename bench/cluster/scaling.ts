@@ -23,7 +23,7 @@ function spreadOf(times: number[]): number {
 
 async function compare(url: string, scheme: string, shape: Shape & { runs: number }) {
   heading(`A cluster: ${scheme}, ${shape.rows} × ${shape.size} B`);
-  const specimen = await Specimen.of(scheme, shape);
+  const specimen = await Specimen.of(scheme, shape, 2);
   const { spec, records, upload, query } = specimen;
   const [table, one] = await Promise.all([
     PreparedTable.prepare(spec, new Engine(1), records.writeRows),
@@ -50,10 +50,9 @@ async function compare(url: string, scheme: string, shape: Shape & { runs: numbe
   await Promise.all([one.close(), two.close()]);
 }
 
-export function clusterScaling(...schemes: string[]): Promise<void> {
-  return withNats(async (url) => {
-    for (const [scheme, shape] of Object.entries(CASES)) {
-      if (schemes.length === 0 || schemes.includes(scheme)) await compare(url, scheme, shape);
-    }
-  });
+export async function clusterScaling(...schemes: string[]): Promise<void> {
+  for (const [scheme, shape] of Object.entries(CASES)) {
+    if (schemes.length > 0 && !schemes.includes(scheme)) continue;
+    await withNats((url) => compare(url, scheme, shape));
+  }
 }

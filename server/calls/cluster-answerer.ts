@@ -5,9 +5,8 @@
 import type { Bytes } from '../../protocol/bytes.ts';
 import { hasCode } from '../../protocol/errors.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { ClusterFault } from '../cluster/fault.ts';
+import { ClusterFault, Unreachable } from '../cluster/fault.ts';
 import { isHealthy } from '../cluster/members.ts';
-import { Unreachable } from '../cluster/rpc.ts';
 import type { TableSpec } from '../engine/schemes.ts';
 import type { Answerer, Deliver } from './answerer.ts';
 import { ANSWER_CALLERS, ENROL_CALLER, type Served } from './procedures.ts';

@@ -73,7 +73,7 @@ export function printPlan({ candidates, excluded, reason, objective, fits, clust
 }
 
 async function run({ rows, size, scheme, objective, workers, json }: Flags): Promise<void> {
-  const tableFor = (name: string) => uniformTable(name, rows, size, objective);
+  const tableFor = (name: string) => uniformTable(name, rows, size, objective, workers);
   const made = await plan({ scheme, objective, tableFor, workers, thorough: true });
   if (json) print(JSON.stringify({ rows, size, ...made }));
   else printPlan(made);

@@ -120,7 +120,9 @@ export class Blobs {
 
   async remove(group: string): Promise<void> {
     const filter = this.nats.subject(this.part, group, '>');
-    await this.nats.manager.streams.purge(this.stream, { filter });
+    await this.nats.persist('free a blob', () =>
+      this.nats.manager.streams.purge(this.stream, { filter }),
+    );
   }
 
   private get stream(): string {

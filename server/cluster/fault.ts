@@ -7,5 +7,8 @@ export class ClusterFault extends BlindfetchError {
   }
 }
 
+/** The member is gone or silent. It may have acted on the call, or may yet. */
+export class Unreachable extends ClusterFault {}
+
 export const forgotten = (): ClusterFault =>
   new ClusterFault('The journal no longer reaches that epoch.');

@@ -145,6 +145,14 @@ test('a worker answers at whichever epoch is named, and late entries and writes 
   }
   for (const at of [0, 2, 1, 0, 2]) expect(await hintAt(seen[at]![0])).toBe(seen[at]![1]);
 
+  // A worker that never got a parcel is sent its fields.
+  const request = { table, shard: 0, version: history.version, offset: 0, length: 8 };
+  const lost = cluster.rpc.parcels.send('unheard', { length: 8 });
+  const heard = cluster.rpc.parcels.send(table, { length: 4 });
+  const read = (parcel: typeof lost) =>
+    cluster.rpc.call(worker.cluster.id, READ_HINT, request, undefined, parcel);
+  expect([(await read(lost)).length, (await read(heard)).length]).toEqual([8, 4]);
+
   const { version } = history;
   const removal = { type: 'removal', horizon: '' } as const;
   expect(await worker.cluster.journal.append('demo', seen[0]![0], removal)).toBeUndefined();

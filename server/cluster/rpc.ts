@@ -1,14 +1,12 @@
-/**
- * Calls from one member to another, over NATS's request and reply. A value of any size travels as
- * numbered frames that fit the payload limit. Signs of life tell a slow member from a lost one.
- */
+/** Calls from one member to another, over NATS's request and reply. Signs of life tell a slow member from a lost one. */
 import { createInbox, type Msg } from '@nats-io/transport-node';
 import { BlindfetchError, isErrorCode, messageOf } from '../../protocol/errors.ts';
 import type { Log } from '../log.ts';
 import type { Nats } from './connection.ts';
-import { pack, unpack } from './encoding.ts';
-import { ClusterFault } from './fault.ts';
+import { ClusterFault, Unreachable } from './fault.ts';
+import { Assembly, Frame, sendFrame, sendValue } from './frames.ts';
 import { CLUSTER_LIMITS } from './limits.ts';
+import { type Parcel, Parcels } from './parcels.ts';
 
 /** A name, with the types of what it takes and gives. A change of either takes a new name. */
 export interface Procedure<Request, Reply> {
@@ -19,33 +17,15 @@ export interface Procedure<Request, Reply> {
 /** `signal` aborts where the caller no longer waits. */
 type Handler<Request, Reply> = (request: Request, signal: AbortSignal) => Promise<Reply>;
 
-type Outcome = { reply?: unknown } | { code: string; message: string };
-
-/** A frame is one of these, a 32-bit number, and data. */
-const Frame = { more: 0, last: 1, pulse: 2, cancel: 3 };
-const HEADER_BYTES = 5;
-const NO_RESPONDERS = 503;
-
-/** The member is gone or silent. It may have acted on the call, or may yet. */
-export class Unreachable extends ClusterFault {}
-
-class Assembly {
-  /** Pulses since anything arrived. Unlike a time, this does not grow while we are stalled. */
-  silence = 0;
-  private readonly pieces: Uint8Array[] = [];
-
-  /** Returns the whole value with its last frame. Throws where NATS has dropped one. */
-  take(frame: Uint8Array): { value: unknown } | undefined {
-    this.silence = 0;
-    if (frame[0] === Frame.pulse) return undefined;
-    if (Buffer.from(frame.subarray(1, HEADER_BYTES)).readUInt32LE() !== this.pieces.length) {
-      throw new Unreachable('A part of a message was lost on the way.');
-    }
-    this.pieces.push(frame.subarray(HEADER_BYTES));
-    if (frame[0] !== Frame.last) return undefined;
-    return { value: unpack(Buffer.concat(this.pieces.splice(0))) };
-  }
+interface Call {
+  name: string;
+  request: object;
+  parcel?: string;
 }
+
+type Outcome = { reply?: unknown } | { code: string; message: string } | { lacksParcel: true };
+
+const NO_RESPONDERS = 503;
 
 interface Outgoing {
   reply: Assembly;
@@ -65,6 +45,7 @@ function errorOf({ code, message }: { code: string; message: string }): Blindfet
 }
 
 export class Rpc {
+  readonly parcels: Parcels;
   private readonly nats: Nats;
   private readonly log: Log;
   private readonly inbox = createInbox();
@@ -77,6 +58,7 @@ export class Rpc {
   constructor(nats: Nats, member: string, log: Log) {
     this.nats = nats;
     this.log = log;
+    this.parcels = new Parcels(nats);
     const listen = (subject: string, take: (message: Msg) => void): void => {
       nats.connection.subscribe(subject, {
         callback(error, message) {
@@ -98,48 +80,50 @@ export class Rpc {
     this.handlers.set(name, handler);
   }
 
-  /** Waits for as long as the member shows life. The handler's errors keep their codes. */
-  async call<Request, Reply>(
+  /**
+   * Waits for as long as the member shows life. The handler's errors keep their codes. `parcel` has
+   * carried some of the request's fields ahead.
+   */
+  async call<Request extends object, Reply>(
     member: string,
     { name }: Procedure<Request, Reply>,
     request: Request,
     signal?: AbortSignal,
+    parcel?: Parcel,
   ): Promise<Reply> {
+    let outcome: Outcome = { lacksParcel: true };
+    if (parcel) {
+      const rest = Object.entries(request).filter(([field]) => !(field in parcel.fields));
+      outcome = await this.exchange(
+        member,
+        { name, request: Object.fromEntries(rest), parcel: parcel.id },
+        signal,
+      );
+    }
+    if ('lacksParcel' in outcome) outcome = await this.exchange(member, { name, request }, signal);
+    if ('code' in outcome) throw errorOf(outcome);
+    return (outcome as { reply: Reply }).reply;
+  }
+
+  private async exchange(member: string, call: Call, signal?: AbortSignal): Promise<Outcome> {
     signal?.throwIfAborted();
     this.nats.closed.throwIfAborted();
-    const [subject, reply] = [this.nats.subject('call', member), `${this.inbox}.${this.calls++}`];
+    const reply = `${this.inbox}.${this.calls++}`;
+    const route = { subject: this.nats.subject('call', member), reply };
     const abort = (): void => this.outgoing.get(reply)?.reject(signal?.reason);
     signal?.addEventListener('abort', abort);
     try {
-      const outcome = (await new Promise((resolve, reject) => {
+      return (await new Promise<unknown>((resolve, reject) => {
         this.outgoing.set(reply, { reply: new Assembly(), resolve, reject });
-        this.send(subject, { name, request }, reply);
-      }).catch((error: unknown) => {
-        this.sendFrame(subject, Frame.cancel, reply);
-        throw error;
+        sendValue(this.nats, route, call);
       })) as Outcome;
-      if ('code' in outcome) throw errorOf(outcome);
-      return outcome.reply as Reply;
+    } catch (error) {
+      sendFrame(this.nats, route, Frame.cancel);
+      throw error;
     } finally {
       this.outgoing.delete(reply);
       signal?.removeEventListener('abort', abort);
     }
-  }
-
-  private send(subject: string, value: unknown, reply?: string): void {
-    const [bytes, { chunkBytes }] = [pack(value), this.nats];
-    for (let at = 0, number = 0; at < bytes.length; at += chunkBytes) {
-      const kind = at + chunkBytes < bytes.length ? Frame.more : Frame.last;
-      this.sendFrame(subject, kind, reply, number++, bytes.subarray(at, at + chunkBytes));
-    }
-  }
-
-  private sendFrame(subject: string, kind: number, reply?: string, number = 0, data?: Uint8Array) {
-    if (this.nats.connection.isClosed()) return;
-    const frame = Buffer.allocUnsafe(HEADER_BYTES + (data?.length ?? 0));
-    frame.writeUInt32LE(number, frame.writeUInt8(kind));
-    if (data) frame.set(data, HEADER_BYTES);
-    this.nats.connection.publish(subject, frame, { reply });
   }
 
   private readonly takeReply = ({ subject, headers, data }: Msg): void => {
@@ -170,23 +154,26 @@ export class Rpc {
   private async run(reply: string, value: unknown, signal: AbortSignal): Promise<void> {
     let outcome: Outcome;
     try {
-      const { name, request } = value as { name: string; request: never };
+      const { name, request, parcel } = value as Call;
+      const fields = parcel === undefined ? {} : this.parcels.get(parcel);
       const handler = this.handlers.get(name);
       if (!handler) throw new ClusterFault(`The member does not know "${name}"; upgrade it.`);
-      outcome = { reply: await handler(request, signal) };
+      outcome = fields
+        ? { reply: await handler({ ...request, ...fields } as never, signal) }
+        : { lacksParcel: true };
     } catch (error) {
       const named = error instanceof BlindfetchError;
       if (!named && !signal.aborted) this.log(messageOf(error), { level: 'error' });
       outcome = { code: named ? error.code : 'INTERNAL', message: messageOf(error) };
     }
     this.incoming.delete(reply);
-    if (!signal.aborted) this.send(reply, outcome);
+    if (!signal.aborted) sendValue(this.nats, { subject: reply }, outcome);
   }
 
   private readonly pulse = (): void => {
     for (const [reply, { request, running }] of this.incoming) {
       if (!running && ++request.silence > CLUSTER_LIMITS.missedPulses) this.incoming.delete(reply);
-      else this.sendFrame(reply, Frame.pulse);
+      else sendFrame(this.nats, { subject: reply }, Frame.pulse);
     }
     for (const { reply, reject } of this.outgoing.values()) {
       if (++reply.silence > CLUSTER_LIMITS.missedPulses)

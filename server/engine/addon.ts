@@ -67,7 +67,9 @@ type Shape = [scheme: string, rows: number, rowBytes: number];
 interface Addon {
   isa(): string;
   capIsa(isa: string): void;
-  choose(...shape: [...Shape, span: number, objective: string | undefined]): Parameters;
+  choose(
+    ...shape: [...Shape, span: number, objective: string | undefined, workers: number]
+  ): Parameters;
   describe(...table: [...Shape, parameters: string]): Costs;
   createPool(threads: number): Handle<'pool'>;
   openTable(...table: [...Shape, parameters: string, pool: Handle<'pool'>]): Handle<'table'>;

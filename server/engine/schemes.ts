@@ -20,15 +20,19 @@ export interface TableWishes {
   span?: number | undefined;
   /** What a search for parameters spends least on. By default, what the scheme was made for. */
   objective?: string | undefined;
+  /** The table should cut evenly among so many. */
+  workers?: number | undefined;
 }
 
 export function chooseTable(
   scheme: string,
   rows: number,
   rowBytes: number,
-  { span = 1, objective }: TableWishes = {},
+  { span = 1, objective, workers = 1 }: TableWishes = {},
 ): TableSpec {
-  const parameters = native((addon) => addon.choose(scheme, rows, rowBytes, span, objective));
+  const parameters = native((addon) =>
+    addon.choose(scheme, rows, rowBytes, span, objective, workers),
+  );
   return { scheme, rows, rowBytes, parameters };
 }
 

@@ -42,7 +42,7 @@ async function planFor(totals: RecordTotals, wishes: Wishes, basis: string): Pro
     thorough,
     // A timing may take seconds, so there is none where it informs no choice.
     untimed: !thorough && (scheme !== 'auto' || !OBJECTIVES[objective ?? DEFAULT_OBJECTIVE].timed),
-    tableFor: (name) => estimateTable(name, totals, objective),
+    tableFor: (name) => estimateTable(name, totals, objective, workers),
   });
   if (made.fits) return made;
   throw new BlindfetchError(

@@ -98,6 +98,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   const { layout, parameters } = await placer.build(store, {
     scheme,
     objective: request.objective,
+    workers: request.workers,
     rules,
     indirect,
     onProgress: begin('Placing', onStep),
@@ -117,6 +118,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
     keyOptions: findings.keyOptions,
     parameters,
     objective: request.objective,
+    workers: request.workers,
     layout,
     search,
   });

@@ -90,6 +90,9 @@ export async function buildRows(store: Store, request: BuildRequest): Promise<Pl
     indirect,
     separators: Buffer.from(separators).toString('base64'),
   };
-  const objective = request.objective ?? previous?.objective;
-  return { layout, parameters: chooseTable(scheme, rows, rowBytes, { objective }).parameters };
+  const { objective, workers } = previous ?? request;
+  return {
+    layout,
+    parameters: chooseTable(scheme, rows, rowBytes, { objective, workers }).parameters,
+  };
 }

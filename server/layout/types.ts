@@ -6,6 +6,7 @@ import type { Store } from '../store/store.ts';
 export interface BuildRequest {
   scheme: string;
   objective?: string | undefined;
+  workers?: number | undefined;
   rules: KeyRules;
   indirect: boolean;
   /** What the records have outgrown, unless they are being imported. */

@@ -9,12 +9,20 @@ export interface ClusterConstants {
   shardMs: number;
   /** For each megabyte that passes the coordinator. */
   megabyteMs: number;
+  /** For each megabyte that NATS copies to one more worker. */
+  copyMs: number;
   /** A worker's time varies by this share of itself: its standard deviation over its mean. */
   spread: number;
 }
 
 /** As `npm run bench -- cluster-model` fitted them. */
-export const FITTED: ClusterConstants = { fixedMs: 1, shardMs: 0.3, megabyteMs: 3, spread: 0.05 };
+export const FITTED: ClusterConstants = {
+  fixedMs: 1,
+  shardMs: 0.3,
+  megabyteMs: 7,
+  copyMs: 1,
+  spread: 0.05,
+};
 
 /** The least that a megabyte takes: a link of 10 Gbit/s. */
 const LINK_MEGABYTE_MS = 0.8;
@@ -35,9 +43,9 @@ export interface ClusterCosts {
   workerMemoryBytes: number;
 }
 
-/** A query to each shard, and each one's answer. */
+/** What passes the coordinator: the query, once, and each shard's answer. */
 export function megabytesOf({ shares, costs }: Split): number {
-  return shares.reduce((sum, { partBytes }) => sum + costs.queryBytes + partBytes, 0) / 1e6;
+  return shares.reduce((sum, { partBytes }) => sum + partBytes, costs.queryBytes) / 1e6;
 }
 
 /** The mean of the largest of so many standard Gaussians, to within 0.1. */
@@ -59,12 +67,17 @@ export function onWorkers(
   const computeMs = (aloneMs * Math.max(...shares.map(({ work }) => work))) / costs.work;
   const held = Math.ceil((shards * Math.min(REPLICAS, workers)) / workers);
   const largest = Math.max(...shares.map(({ memoryBytes }) => memoryBytes));
+  const copies = Math.min(workers, shards * REPLICAS) - 1;
+  const onLink = (megabytes: number, ms: number): number =>
+    megabytes * Math.max(ms, LINK_MEGABYTE_MS);
   return {
     workers,
     shards,
     computeMs,
     fanOutMs: fit.fixedMs + shards * fit.shardMs,
-    bandwidthMs: megabytesOf(split) * Math.max(fit.megabyteMs, LINK_MEGABYTE_MS),
+    bandwidthMs:
+      onLink(megabytesOf(split), fit.megabyteMs) +
+      onLink((copies * costs.queryBytes) / 1e6, fit.copyMs),
     stragglerMs: computeMs * fit.spread * slowestOf(shards),
     workerMemoryBytes: held * largest + costs.keyMemoryBytes,
   };

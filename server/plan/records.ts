@@ -21,6 +21,7 @@ export function estimateTable(
   scheme: string,
   { count, bytes, largest }: RecordTotals,
   objective?: string,
+  workers?: number,
 ): TableSpec {
   const { rowUnit, tagBytes } = smallestCosts(scheme);
   if (tagBytes > 0) {
@@ -32,5 +33,5 @@ export function estimateTable(
   if (needed > LIMITS.rowBytes)
     throw new BlindfetchError('PARAMETERS_REFUSED', 'The rows would be over 4 MiB.');
   const rowBytes = Math.ceil(needed / rowUnit) * rowUnit;
-  return chooseTable(scheme, Math.ceil(room / rowBytes) || 1, rowBytes, { objective });
+  return chooseTable(scheme, Math.ceil(room / rowBytes) || 1, rowBytes, { objective, workers });
 }

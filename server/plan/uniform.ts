@@ -7,8 +7,10 @@ export function uniformTable(
   rows: number,
   size: number,
   objective?: string,
+  workers?: number,
 ): TableSpec {
-  if (smallestCosts(scheme).tagBytes === 0) return chooseTable(scheme, rows, size, { objective });
+  if (smallestCosts(scheme).tagBytes === 0)
+    return chooseTable(scheme, rows, size, { objective, workers });
   chooseTable(scheme, rows, 2); // Refuses too many rows before they are listed.
   const runs = chooseRuns(new Uint32Array(rows).fill(size));
   return chooseTable(scheme, runs.rows, runs.rowBytes, { span: runs.span });

@@ -56,6 +56,7 @@ Napi::Value choose(Info info) {
   Shape shape = shape_of(info);
   if (info[3].IsNumber()) shape.span = whole_number(info[3]);
   shape.objective = objective_of(info[4]);
+  shape.shards = std::max<u64>(1, whole_number(info[5]));
   const Parameters parameters = unwrap(info.Env(), scheme_of(info).choose(shape));
   auto object = Napi::Object::New(info.Env());
   for (const auto& [name, value] : parameters.entries())

@@ -6,6 +6,7 @@
 #include "packed/masks.h"
 #include "packed/noise.h"
 #include "packed/packer.h"
+#include "scheme/prices.h"
 #include "scheme/security.h"
 #include "scheme/split.h"
 
@@ -84,6 +85,14 @@ class PackedSplit final : public SubtableSplit {
 // A block costs this many bytes of traffic beside its reply: a weight on its time and its 40 MiB.
 constexpr u64 kBlockWeight = 6500;
 
+// The wait for the shard with the most blocks, beyond an even share, in bytes of traffic.
+u64 imbalance_weight(const Grid& grid, u64 shards) {
+  const u64 blocks = grid.columns / kDegree;
+  const u64 idle_bytes =
+      (round_up(blocks, shards) - blocks) * kDegree * (grid.lines + kPackingLines);
+  return static_cast<u64>(scan_work(idle_bytes / shards) / Prices::kLink);
+}
+
 // A taller matrix has a longer query, and fewer blocks.
 Result<Parameters> choose(const Shape& shape) {
   if (const Status status = check_shape(shape); !status) return status.error();
@@ -99,7 +108,7 @@ Result<Parameters> choose(const Shape& shape) {
       const Widths widths{24 + choice % 8, 16 + choice / 8 % 4, 10 + choice / 32};
       const u64 cost =
           (grid->lines * widths.selector + grid->columns * (widths.mask + widths.body)) / 8 +
-          blocks * kBlockWeight;
+          blocks * kBlockWeight + imbalance_weight(*grid, shape.shards);
       if (cost >= best_cost || noise::log2_failure(*grid, widths) > kMaxLog2Failure - 0.5) continue;
       best_cost = cost;
       best = Params::to_parameters(slots, widths, seed_number);

@@ -21,6 +21,7 @@ struct Shape {
   // the longest run that the parameters should allow.
   u64 span = 1;
   Objective objective = Objective::kOwn;
+  u64 shards = 1;  // What the table is likely to be cut into.
 };
 
 inline Status check_shape(const Shape& shape) {

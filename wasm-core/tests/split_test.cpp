@@ -154,8 +154,9 @@ TEST(FastpirShards, GiveTheSameRowsInUpTo128Parts) {
 }
 
 TEST(EvenShares, CoverTheRangeInWholeUnitsThatDifferByOneAtMost) {
-  std::mt19937_64 random(4);
-  for (int run = 0; run < 2000; ++run) {
+  for (u64 seed = 0; seed < 2000; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937_64 random(seed);
     const u64 total = 1 + random() % 5000;
     const u64 unit = 1 + random() % 70;
     const u64 wanted = 1 + random() % 40;

@@ -6,11 +6,11 @@ import { LRUCache } from 'lru-cache';
 import { BlindfetchError, type ErrorCode, hasCode, messageOf } from '../../../protocol/errors.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Spread, TableRef } from '../entries.ts';
-import { ClusterFault } from '../fault.ts';
+import { ClusterFault, Unreachable } from '../fault.ts';
 import { CLUSTER_LIMITS } from '../limits.ts';
 import { isHealthy, type Member } from '../members.ts';
+import type { Parcel } from '../parcels.ts';
 import type { ShardAt, ShardCall } from '../procedures.ts';
-import { Unreachable } from '../rpc.ts';
 
 export interface PlacedTable {
   ref: TableRef;
@@ -38,12 +38,21 @@ export class Dispatcher {
     return this.cluster.members.workers.filter(({ report }) => report.shards[id]?.includes(shard));
   }
 
+  /** Sends a request's large fields once, for all of a table's holders. */
+  share({ ref }: PlacedTable, fields: object): Parcel | undefined {
+    const holders = this.cluster.members.workers.filter(({ report }) => ref.id in report.shards);
+    // What piles up for a member that does not read would make NATS hold us back.
+    const isWorthIt = ref.shards.length > 1 && holders.every(isHealthy);
+    return isWorthIt ? this.cluster.rpc.parcels.send(ref.id, fields) : undefined;
+  }
+
   /** One reply from each shard, in order, or none at all. */
   async askAll<Request, Reply>(
     table: PlacedTable,
     call: ShardCall<Request, Reply>,
     request: Request & { version: number },
     signal?: AbortSignal,
+    parcel?: Parcel,
   ): Promise<Reply[]> {
     const { shards } = table.ref;
     const missing = shards.findIndex((_, shard) => this.holdersOf(table.ref, shard).length === 0);
@@ -52,7 +61,7 @@ export class Dispatcher {
     const either = signal ? AbortSignal.any([signal, rest.signal]) : rest.signal;
     try {
       return await Promise.all(
-        shards.map((_, shard) => this.ask(table, shard, call, request, either)),
+        shards.map((_, shard) => this.ask(table, shard, call, request, either, parcel)),
       );
     } finally {
       rest.abort();
@@ -65,6 +74,7 @@ export class Dispatcher {
     call: ShardCall<Request, Reply>,
     request: Request & { version: number },
     signal?: AbortSignal,
+    parcel?: Parcel,
   ): Promise<Reply> {
     const at: ShardAt & Request = { ...request, table: table.ref.id, shard };
     const timing = `${table.ref.id} ${call.name}`;
@@ -81,7 +91,7 @@ export class Dispatcher {
           asked.add(worker);
           waiting.add(worker);
           this.callTimed(worker, timing, () =>
-            this.cluster.rpc.call(worker, call, at, either),
+            this.cluster.rpc.call(worker, call, at, either, parcel),
           ).then(
             (reply) => {
               for (const slow of earlier) this.cluster.members.noteSlow(slow);

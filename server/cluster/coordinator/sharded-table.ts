@@ -75,7 +75,8 @@ export class ShardedTable extends RemoteTable {
     return this.counted(async () => {
       const start = performance.now();
       const request = { version, keys, queries: query.items };
-      const parts = await dispatcher.askAll(this, ANSWER, request, signal);
+      const parcel = dispatcher.share(this, { queries: query.items });
+      const parts = await dispatcher.askAll(this, ANSWER, request, signal, parcel);
       await shared.load(own, loader);
       const replies = await split.combineEach(parts, shared.require(own));
       return { replies, epoch, serverMicros: Math.round((performance.now() - start) * 1000) };

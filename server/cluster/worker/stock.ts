@@ -26,6 +26,8 @@ export class Stock {
   private readonly shop: Workshop;
   private readonly held = new Map<string, { assignment: Assignment; shard: Held }>();
   private readonly failed = new Map<string, number>();
+  /** By table: what stops its queries from arriving. */
+  private readonly listening = new Map<string, () => void>();
   private readonly jobs = new Serial();
   /** Loads what is missing, one shard at a time, and lets go of what others have taken over. */
   readonly review = this.jobs.shared(() => this.adjust());
@@ -128,6 +130,7 @@ export class Stock {
       const kind = assignment.table.chunks === undefined ? HeldShard : HeldChunks;
       this.held.set(name, { assignment, shard: await kind.load(this.shop, assignment) });
       this.failed.delete(name);
+      this.listen(assignment.table.id);
       this.cluster.log(
         `${describe(assignment)} prepared in ${Math.round(performance.now() - start)} ms`,
       );
@@ -149,10 +152,22 @@ export class Stock {
       const isNeeded = holders && (holders.length === 0 || !holders.every(has));
       if (isNeeded && !shard.broken) continue;
       this.held.delete(name);
+      this.listen(assignment.table.id);
       this.cluster.announce();
       await shard.release();
       this.cluster.log(`${describe(assignment)} let go`);
       this.cluster.changed();
+    }
+  }
+
+  /** Takes a table's queries while any of its shards is held. */
+  private listen(table: string): void {
+    const stop = this.listening.get(table);
+    if (table in this.shards) {
+      this.listening.set(table, stop ?? this.cluster.rpc.parcels.listen(table));
+    } else {
+      stop?.();
+      this.listening.delete(table);
     }
   }
 
