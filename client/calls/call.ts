@@ -1,7 +1,7 @@
 /** One call, from either end. */
 import { type Bytes, equalBytes } from '../../protocol/bytes.ts';
 import { Channel } from './channel.ts';
-import type { Note, Pairing } from './dialing.ts';
+import type { FoundNote, Pairing } from './dialing.ts';
 import { keyPair } from './identity.ts';
 
 /** An `unproven` call is an invitation alone, which may be a replay. It does not ring. */
@@ -12,13 +12,13 @@ export class Call {
   /** Whether this end sends the invitations. The other sends the replies. */
   readonly inviting: boolean;
   /** The other end's key and mailbox, and the channel that they give. */
-  peer: (Note & { channel: Channel }) | undefined;
+  peer: (FoundNote & { channel: Channel }) | undefined;
   /** Whether this end's user has dialed or accepted. Until then it writes only cover. */
   willing: boolean;
   /** Whether a packet has come under this call's keys. */
   heard = false;
-  /** The round of the last note that this end sent. */
-  notedIn: number | undefined;
+  /** Whether this end has sent a note. */
+  noted = false;
   /** Subrounds since the other end was last heard. */
   silence = 0;
   /** Messages that are not yet acknowledged, with the byte at which each ends. */
@@ -37,14 +37,15 @@ export class Call {
   }
 
   /** Whether the note comes from this call's other end. Its mailbox may have moved. */
-  follow({ callKey, mailbox }: Note): boolean {
+  follow({ callKey, mailbox, recent }: FoundNote): boolean {
     if (!this.peer || !equalBytes(this.peer.callKey, callKey)) return false;
     this.peer.mailbox = mailbox;
+    this.peer.recent = recent;
     return true;
   }
 
   /** Returns whether the note's key can be used. */
-  connect(note: Note): boolean {
+  connect(note: FoundNote): boolean {
     const keys = this.pairing.channelKeys(this.keys, note.callKey, this.inviting);
     if (!keys) return false;
     this.peer?.channel.wipe();
@@ -57,7 +58,7 @@ export class Call {
     return this.pairing.write({ callKey: this.keys.publicKey, mailbox }, { round, inReplyTo });
   }
 
-  repliesOn(board: Uint8Array, round: number): Note[] {
+  repliesOn(board: Uint8Array, round: number): FoundNote[] {
     return this.pairing.find(board, { round, inReplyTo: this.keys.publicKey });
   }
 

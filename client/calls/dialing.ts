@@ -11,12 +11,21 @@ import { deriveKey, NONCE_BYTES, seal, unseal } from './sealing.ts';
 /** Lets a reader pass over others' notes for one block of ChaCha20 each. */
 const MARK_BYTES = 8;
 const BLANK = new Uint8Array(MARK_BYTES);
+/** Of one contact's notes on a board. A server can copy a note, and only its recipient opens it. */
+const MOST_NOTES = 4;
+/** A note bears its writer's time in these units, modulo 2^16. */
+const STAMP_MS = 300_000;
 
 /** What both kinds of note say. */
 export interface Note {
   /** Drawn for this call. */
   callKey: Uint8Array;
   mailbox: number;
+}
+
+export interface FoundNote extends Note {
+  /** Whether it was written within minutes of now, by the two devices' clocks. */
+  recent: boolean;
 }
 
 /** Where a note belongs. A reply also names the invitation's key. */
@@ -40,6 +49,8 @@ function word(value: number): Bytes {
   viewOf(bytes).setUint32(0, value, true);
   return bytes;
 }
+
+const stamp = (): number => Math.floor(Date.now() / STAMP_MS) & 0xffff;
 
 const boundTo = ({ round, inReplyTo }: Occasion): Bytes =>
   joinBytes(inReplyTo ? [word(round), inReplyTo] : [word(round)]);
@@ -74,20 +85,39 @@ export class Pairing {
 
   /** No two are alike, even for one occasion: a repeat would stand out from cover. */
   write({ callKey, mailbox }: Note, occasion: Occasion): Bytes {
-    const box = seal(this.outward.seal, joinBytes([callKey, word(mailbox)]), boundTo(occasion));
+    const plain = joinBytes([callKey, word((stamp() << 16) | mailbox)]);
+    const box = seal(this.outward.seal, plain, boundTo(occasion));
     return joinBytes([markOf(this.outward, box), box]);
   }
 
-  /** This contact's notes to us, among everyone's. */
-  find(board: Uint8Array, occasion: Occasion): Note[] {
-    const notes: Note[] = [];
+  /** The part of a board that bears this contact's mark. It reads all, whatever it finds. */
+  sift(board: Uint8Array): Bytes {
+    const marked: Uint8Array[] = [];
     for (let at = 0; at + NOTE_BYTES <= board.length; at += NOTE_BYTES) {
-      const box = board.subarray(at + MARK_BYTES, at + NOTE_BYTES);
-      if (!equalBytes(markOf(this.inward, box), board.subarray(at, at + MARK_BYTES))) continue;
+      const note = board.subarray(at, at + NOTE_BYTES);
+      const mark = markOf(this.inward, note.subarray(MARK_BYTES));
+      if (equalBytes(mark, note.subarray(0, MARK_BYTES)) && marked.length < MOST_NOTES) {
+        marked.push(note);
+      }
+    }
+    return joinBytes(marked);
+  }
+
+  /** This contact's notes to us, among everyone's. */
+  find(board: Uint8Array, occasion: Occasion): FoundNote[] {
+    const marked = this.sift(board);
+    const notes: FoundNote[] = [];
+    for (let at = 0; at < marked.length; at += NOTE_BYTES) {
+      const box = marked.subarray(at + MARK_BYTES, at + NOTE_BYTES);
       const plain = unseal(this.inward.seal, box, boundTo(occasion));
       if (!plain) continue;
-      const mailbox = viewOf(plain).getUint32(KEY_BYTES, true);
-      notes.push({ callKey: plain.subarray(0, KEY_BYTES), mailbox });
+      const view = viewOf(plain);
+      const age = (stamp() - view.getUint16(KEY_BYTES + 2, true)) & 0xffff;
+      notes.push({
+        callKey: plain.subarray(0, KEY_BYTES),
+        mailbox: view.getUint16(KEY_BYTES, true),
+        recent: age <= 1 || age === 0xffff,
+      });
     }
     return notes;
   }

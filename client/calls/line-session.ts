@@ -18,6 +18,7 @@ import {
   timetableOf,
 } from '../../protocol/calls/settings.ts';
 import type { LineEvent, Staged, Traffic } from './line-types.ts';
+import type { Pace } from './pace.ts';
 import type { Reader } from './reader.ts';
 
 /** What outlasts a connection. */
@@ -25,6 +26,7 @@ export interface Desk {
   staged: Staged | undefined;
   target: number | undefined;
   traffic: Traffic;
+  pace: Pace;
   emit: (event: LineEvent) => void;
 }
 
@@ -43,10 +45,14 @@ export class LineSession {
   private readonly timetable: Timetable;
   /** The pieces so far. A client that has just come lacks some. */
   private readonly board: Uint8Array[] = [];
+  /** The last round whose board was whole. */
+  private readonly shownIn = { invitations: -1, replies: -1 };
+  private nextTick: number;
   private upload = { round: -1, bytes: new Uint8Array(), slicesSent: 0 };
 
   constructor(parts: Parts, nextTick: number) {
     this.parts = parts;
+    this.nextTick = nextTick;
     this.timetable = timetableOf(parts.settings);
     this.ask(placeOf(nextTick, parts.settings)[0], Infinity);
   }
@@ -57,6 +63,7 @@ export class LineSession {
     const [round] = placeOf(at, settings);
     if (type === 'tick') this.tick(at);
     else if (type === 'answer') {
+      if (!desk.pace.admits(type, settings)) return;
       desk.emit({ type: 'row', row: reader.read(round, body) ?? new Uint8Array() });
     } else if (type === 'invitations' || type === 'replies') {
       this.gather(type, at, body);
@@ -69,15 +76,22 @@ export class LineSession {
     const [round, subround] = placeOf(tick, settings);
     const piece = subround - (type === 'invitations' ? showInvitations : showReplies);
     if (piece < 0 || piece >= pieces) throw malformed(`the ${type} came out of turn`);
+    // A note opens only under its own round, so an old board would bring old invitations to life.
+    if (round !== placeOf(this.nextTick, settings)[0] || round === this.shownIn[type]) return;
     this.board[piece] = notes.subarray(0, Math.ceil(settings.mailboxes / pieces) * NOTE_BYTES);
     if (piece < pieces - 1) return;
-    desk.emit({ type, round, board: joinBytes(Object.values(this.board.splice(0))) });
+    const whole = Object.values(this.board.splice(0));
+    this.shownIn[type] = round;
+    if (desk.pace.admits(type, settings)) desk.emit({ type, round, board: joinBytes(whole) });
   }
 
   private tick(tick: number): void {
     const { settings, desk, send } = this.parts;
     const { invite, reply, query } = this.timetable;
     const [round, subround] = placeOf(tick, settings);
+    if (tick < this.nextTick) throw malformed(`tick ${tick} came again, or out of order`);
+    if (!desk.pace.admits('tick', settings)) throw malformed('the ticks come too fast');
+    this.nextTick = tick + 1;
     // Nothing goes twice, since cover never repeats.
     const staged = desk.staged?.packet.length === settings.packetBytes ? desk.staged : undefined;
     desk.staged = undefined;

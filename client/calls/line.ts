@@ -6,10 +6,11 @@ import {
   greetingSchema,
   type Hello,
 } from '../../protocol/calls/greeting.ts';
-import { LEAVING } from '../../protocol/calls/messages.ts';
+import { LEAVING, malformed } from '../../protocol/calls/messages.ts';
 import { BlindfetchError, type ErrorCode, isErrorCode, messageOf } from '../../protocol/errors.ts';
 import { type Desk, LineSession } from './line-session.ts';
 import type { LineEvent, Staged } from './line-types.ts';
+import { Pace } from './pace.ts';
 import { Reader } from './reader.ts';
 
 /** Waits before each new attempt. The last one repeats. */
@@ -26,6 +27,8 @@ export interface LineOptions {
   module: WebAssembly.Module;
   readToken?: string | undefined;
   emit: (event: LineEvent) => void;
+  /** Milliseconds, on a clock that never goes back. */
+  now?: () => number;
 }
 
 interface Attempt {
@@ -45,8 +48,9 @@ export class Line {
 
   constructor(options: LineOptions) {
     const traffic = { sent: 0, received: 0 };
+    const pace = new Pace(options.now ?? (() => performance.now()));
     this.options = options;
-    this.desk = { staged: undefined, target: undefined, traffic, emit: options.emit };
+    this.desk = { staged: undefined, target: undefined, traffic, pace, emit: options.emit };
     this.connect();
   }
 
@@ -102,12 +106,12 @@ export class Line {
       if (code === 'FORBIDDEN' && this.claim) [this.claim, this.failures] = [undefined, 0];
       throw new BlindfetchError(isErrorCode(code) ? code : 'HTTP_ERROR', detail);
     }
+    if (attempt.session) throw malformed('it is a second greeting');
     const { claim, settings, nextTick } = greeting;
     const { desk } = this;
     const { mailbox } = claim;
     const reader = await Reader.open(this.options.module, settings);
     if (this.attempt !== attempt) return;
-    attempt.reader?.dispose();
     attempt.reader = reader;
     this.claim = claim;
     const send = (frame: Uint8Array<ArrayBuffer>): void => {

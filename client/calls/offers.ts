@@ -1,19 +1,22 @@
 /** The invitations of the present round, from contacts who are not in our call. */
 import { hex } from '@scure/base';
 import { Call } from './call.ts';
-import type { Note, Pairing } from './dialing.ts';
+import type { FoundNote, Pairing } from './dialing.ts';
 
 export class Offers {
   private calls: Call[] = [];
   /** The keys of calls that are over. Their invitations may still be about. */
   private readonly spent = new Set<string>();
+  /** The number of each contact's last reply. A new call key does not move them up the queue. */
+  private readonly turns = new WeakMap<Pairing, number>();
+  private replies = 0;
 
   get waiting(): readonly Call[] {
     return this.calls;
   }
 
   /** Keeps the offers that are made again, adds the new, and drops the rest. */
-  renew(invitations: [Pairing, Note][]): void {
+  renew(invitations: [Pairing, FoundNote][]): void {
     const before = this.calls;
     this.calls = [];
     for (const [pairing, note] of invitations) {
@@ -29,9 +32,19 @@ export class Offers {
     return this.calls.find((call) => call.pairing === pairing);
   }
 
-  /** The one that has waited longest for a reply. */
-  next(): Call | undefined {
-    return this.calls.toSorted((a, b) => (a.notedIn ?? -1) - (b.notedIn ?? -1))[0];
+  /** The one that has waited longest for a reply, of these and `another`. */
+  next(another?: Call): Call | undefined {
+    const turnOf = ({ pairing }: Call): number => this.turns.get(pairing) ?? 0;
+    const calls = another ? [another, ...this.calls] : this.calls;
+    return calls.toSorted((a, b) => turnOf(a) - turnOf(b))[0];
+  }
+
+  repliedTo({ pairing }: Call): void {
+    this.turns.set(pairing, ++this.replies);
+  }
+
+  putBack(call: Call): void {
+    this.calls.push(call);
   }
 
   remove(call: Call): void {

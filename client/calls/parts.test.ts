@@ -37,10 +37,10 @@ describe('identities', () => {
 
 describe('dialing', () => {
   it('shows a note to its recipient alone, unaltered and on its occasion', () => {
-    const note = { callKey: keyPair().publicKey, mailbox: 70_000 };
+    const note = { callKey: keyPair().publicKey, mailbox: 65_535 };
     const written = toBob.write(note, { round: 5 });
     const board = joinBytes([randomBytes(72), written, randomBytes(72)]);
-    expect(toAlice.find(board, { round: 5 })).toEqual([note]);
+    expect(toAlice.find(board, { round: 5 })).toEqual([{ ...note, recent: true }]);
     expect(toAlice.find(board, { round: 6 })).toEqual([]);
     expect(toAlice.find(board, { round: 5, inReplyTo: note.callKey })).toEqual([]);
     expect(toBob.find(board, { round: 5 })).toEqual([]);

@@ -1,8 +1,9 @@
 /** Phones among themselves. A stand-in for the line and the server hands each its target's packet. */
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { joinBytes } from '../../protocol/bytes.ts';
 import { NOTE_BYTES } from '../../protocol/calls/messages.ts';
 import { type Settings, timetableOf } from '../../protocol/calls/settings.ts';
+import { Pairing } from './dialing.ts';
 import { cardOf, keyPair } from './identity.ts';
 import type { Staged } from './line-types.ts';
 import { Phone } from './phone.ts';
@@ -86,6 +87,24 @@ class Town {
     this.step(2);
     expect([caller.phase, callee.phase]).toEqual(['talking', 'talking']);
   }
+}
+
+/** A contact who invites each round, and never writes a packet. Returns the replies' keys. */
+function pester(town: Town, from: Person, to: Person, nextKey: () => Uint8Array): string[] {
+  const pairing = new Pairing(from.identity, to.identity.publicKey);
+  const replies: string[] = [];
+  let callKey: Uint8Array;
+  town.show = (type, board) => {
+    const round = Math.floor(town.tick / 8);
+    if (type === 'invitations') {
+      callKey = nextKey();
+      return joinBytes([board, pairing.write({ callKey, mailbox: 2 }, { round })]);
+    }
+    const [reply] = pairing.find(board, { round, inReplyTo: callKey });
+    replies.push(reply ? cardOf(reply.callKey) : 'none');
+    return board;
+  };
+  return replies;
 }
 
 it('declines, cancels and gives up, and stages as often as an idle phone', () => {
@@ -179,4 +198,88 @@ it.each(['caller', 'callee'])('tells that a call is lost once the %s has reloade
   town.step(40);
   expect([left.seen, gone.seen]).toEqual([['lost'], []]);
   town.connect(gone, left);
+});
+
+it.each([3, 7])('rings a caller who cancelled after %i subrounds and is called back', (after) => {
+  const town = new Town();
+  const [alice, bob] = town.people;
+  alice.phone.dial(bob.card);
+  town.step(after);
+  alice.phone.hangUp();
+  bob.phone.dial(alice.card);
+  town.step(25 - after);
+  expect([alice.phase, bob.phase, bob.seen]).toEqual(['ringing', 'calling', []]);
+});
+
+it('replies alike to a silent contact while free, dialing and talking', () => {
+  const town = new Town();
+  const [alice, bob, carol] = town.people;
+  const { publicKey } = keyPair();
+  const replies = pester(town, carol, bob, () => publicKey);
+  // For longer than any call may go unheard.
+  town.step(56);
+  town.connect(bob, alice);
+  town.step(48);
+  bob.phone.hangUp();
+  town.step(16);
+  expect(replies[0]).not.toBe('none');
+  expect(replies).toEqual(Array(17).fill(replies[0]));
+});
+
+it.each(['one key', 'new keys'])('lets no silent contact with %s keep another out', (keys) => {
+  const town = new Town();
+  // The silent one is first in the list.
+  const [carol, bob, alice] = town.people;
+  const { publicKey } = keyPair();
+  pester(town, carol, bob, () => (keys === 'one key' ? publicKey : keyPair().publicKey));
+  alice.phone.dial(bob.card);
+  town.step(17);
+  expect(bob.phone.view).toMatchObject({ contact: alice.card, phase: 'ringing' });
+});
+
+it('follows a callee to a new mailbox, while a second caller gets every reply', () => {
+  const town = new Town();
+  const [alice, bob, carol] = town.people;
+  town.connect(alice, bob);
+  town.step(5);
+  const { publicKey } = keyPair();
+  const replies = pester(town, carol, bob, () => publicKey);
+  bob.phone.handle({ type: 'online', settings, mailbox: 5, nextTick: town.tick });
+  town.step(5);
+  expect(alice.staged.target).toBe(5);
+  expect(replies).toEqual([expect.not.stringMatching(/^none$/)]);
+});
+
+it('does not show an old invitation as a second caller', () => {
+  const town = new Town();
+  const [alice, bob, carol] = town.people;
+  town.connect(alice, bob);
+  const pairing = new Pairing(carol.identity, bob.identity.publicKey);
+  const board = pairing.write({ callKey: keyPair().publicKey, mailbox: 2 }, { round: 3 });
+  const written = Date.now();
+  const now = vi.spyOn(Date, 'now');
+  onTestFinished(() => now.mockRestore());
+  const shown = [-4, 4, 11, 1440].map((minutes) => {
+    now.mockReturnValue(written + minutes * 60_000);
+    bob.phone.handle({ type: 'invitations', round: 3, board });
+    return bob.phone.waiting.length;
+  });
+  expect(shown).toEqual([1, 1, 0, 0]);
+});
+
+it('reads a long board as often in a call as out of one, and opens few copies of a note', () => {
+  const town = new Town();
+  const [alice, bob] = town.people;
+  town.connect(alice, bob);
+  const board = joinBytes(Array(50).fill(alice.staged.invitation));
+  const sift = vi.spyOn(Pairing.prototype, 'sift');
+  onTestFinished(() => sift.mockRestore());
+  const readings = town.people.map(({ phone }) => {
+    sift.mockClear();
+    for (const type of ['invitations', 'replies'] as const) phone.handle({ type, round: 2, board });
+    return sift.mock.calls.filter(([read]) => read === board).length;
+  });
+  expect(readings).toEqual([3, 3, 3]);
+  const pairing = new Pairing(bob.identity, alice.identity.publicKey);
+  expect(pairing.find(board, { round: 2 })).toHaveLength(4);
 });

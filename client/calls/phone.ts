@@ -7,7 +7,7 @@ import { placeOf, type Settings, subroundsIn, timetableOf } from '../../protocol
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { Call, type Phase } from './call.ts';
 import type { Draft, Speech } from './channel.ts';
-import { type Note, Pairing } from './dialing.ts';
+import { type FoundNote, Pairing } from './dialing.ts';
 import { keyOf, type KeyPair, randomBytes } from './identity.ts';
 import type { LineEvent, Staged } from './line-types.ts';
 import { Offers } from './offers.ts';
@@ -70,9 +70,13 @@ export class Phone {
     return { contact: call.pairing.card, phase: call.phase, startsIn: this.startsIn(), faint };
   }
 
-  /** Contacts who are calling while another call has the line. */
+  /**
+   * Contacts who are calling while another call has the line. No packet of theirs can be read
+   * meanwhile, so only its time tells an invitation from a replay.
+   */
   get waiting(): string[] {
-    return this.view ? this.offers.waiting.map(({ pairing }) => pairing.card) : [];
+    const recent = this.offers.waiting.filter(({ peer }) => peer?.recent);
+    return this.view ? recent.map(({ pairing }) => pairing.card) : [];
   }
 
   /** Only these can ring. */
@@ -165,7 +169,8 @@ export class Phone {
       this.drafts.get(sent)?.(tick);
       for (const id of this.drafts.keys()) if (id <= sent) this.drafts.delete(id);
     }
-    if (call) {
+    // An unproven call lasts as long as its invitation, as it would if we were busy.
+    if (call && call.phase !== 'unproven') {
       const dialing = call.phase === 'ringing' ? 0 : 2 * line.settings.subrounds;
       if (++call.silence > dialing + subroundsIn(PATIENCE_MS, line.settings)) {
         this.end(call.willing ? (call.heard ? 'lost' : 'unanswered') : 'missed', call.willing);
@@ -192,15 +197,23 @@ export class Phone {
       emit({ type: 'delivered', id: undelivered[0].id });
       undelivered.shift();
     }
-    if (present && heard.goodbye)
-      this.end(call.willing ? (wasHeard ? 'ended' : 'refused') : 'missed');
+    if (!present || !heard.goodbye) return;
+    if (!call.willing) this.end('missed');
+    else if (wasHeard) this.end('ended');
+    else if (call.inviting) this.end('refused');
+    else this.callBack(call);
   }
 
   private readInvitations(board: Uint8Array, round: number): void {
+    this.release();
     const { call, offers } = this;
-    const all = [...this.contacts.values()].flatMap((pairing) =>
-      pairing.find(board, { round }).map((note): [Pairing, Note] => [pairing, note]),
-    );
+    const all = [...this.contacts.values()].flatMap((pairing) => {
+      const marked = pairing.sift(board);
+      if (call?.pairing === pairing && call.inviting) {
+        for (const note of call.repliesOn(marked, round)) call.follow(note);
+      }
+      return pairing.find(marked, { round }).map((note): [Pairing, FoundNote] => [pairing, note]);
+    });
     const others = all.filter(
       ([pairing, note]) => !(call?.pairing === pairing && call.follow(note)),
     );
@@ -208,23 +221,27 @@ export class Phone {
     const rival = call && offers.from(call.pairing);
     if (call && rival && call.phase === 'calling') {
       // Each is calling the other. One call is enough, and nobody need accept it.
-      if (!call.inviting || call.notedIn === undefined || call.pairing.givesWay) {
+      if (!call.inviting || !call.noted || call.pairing.givesWay) {
         rival.willing = true;
         this.take(rival);
       } else offers.remove(rival);
     } else if (call && rival && call.silence >= FAINT) {
       // The contact has started again, as after a reload.
       this.end(call.willing ? 'lost' : 'missed');
-    } else if (call?.phase === 'unproven' && others.length === all.length) {
-      call.wipe();
-      this.call = undefined;
+    } else if (call?.phase === 'calling' && !call.inviting && others.length === all.length) {
+      this.callBack(call);
     }
     this.takeNextOffer();
   }
 
   private readReplies(board: Uint8Array, round: number): void {
     const { call } = this;
-    if (!call?.inviting) return;
+    if (!call?.inviting) {
+      // A long board takes long to read, and must take a caller no longer than anyone else.
+      const [anyone] = this.contacts.values();
+      anyone?.sift(board);
+      return;
+    }
     const replies = call.repliesOn(board, round);
     const [first] = replies;
     if (!first || replies.some((note) => call.follow(note))) return;
@@ -238,7 +255,20 @@ export class Phone {
     if (offer) this.take(offer);
   }
 
+  /** Our user dialed a contact whose own call was on offer, and that call has been given up. */
+  private callBack({ pairing }: Call): void {
+    this.take(new Call(pairing, true));
+  }
+
+  /** An unproven call goes back among the offers with its key, so its caller sees no change. */
+  private release(): void {
+    if (this.call?.phase !== 'unproven') return;
+    this.offers.putBack(this.call);
+    this.call = undefined;
+  }
+
   private take(call: Call): void {
+    this.release();
     if (this.call !== call) this.call?.wipe();
     this.offers.remove(call);
     this.call = call;
@@ -293,20 +323,24 @@ export class Phone {
     if (!line) return;
     const { settings, mailbox, nextTick } = line;
     const [round] = placeOf(nextTick, settings);
-    // Notes go on throughout a call, so it survives a change of mailbox. A contact gets a reply
-    // even while we talk to another, and so cannot tell busy from unanswered.
-    const inviter = call?.inviting ? call : undefined;
+    // Notes go on throughout a call, so it survives a change of mailbox. Once a callee talks, its
+    // note takes the place of an invitation. That leaves the reply for whoever else is calling, who
+    // gets it in the same turn whether we are busy or free.
+    const inviter = call?.inviting || call?.phase === 'talking' ? call : undefined;
     const callee = call?.inviting === false ? call : undefined;
-    const replier = callee && !callee.heard ? callee : (offers.next() ?? callee);
+    const unanswered = callee?.willing ? undefined : callee;
+    const replier = callee?.phase === 'calling' ? callee : (offers.next(unanswered) ?? callee);
     const { packet, onSent } = this.draft(settings);
     const id = ++this.staged;
     this.drafts.set(id, (tick) => {
       onSent?.();
       const { invite, reply } = timetableOf(settings);
       const [, subround] = placeOf(tick, settings);
-      const noted = subround === invite ? inviter : subround === reply ? replier : undefined;
-      if (noted) noted.notedIn = round;
-      if (noted && noted === this.call) this.ringsFrom ??= (round + 1) * settings.subrounds;
+      const writer = subround === invite ? inviter : subround === reply ? replier : undefined;
+      if (!writer) return;
+      writer.noted = true;
+      if (subround === reply) offers.repliedTo(writer);
+      if (writer === this.call) this.ringsFrom ??= (round + 1) * settings.subrounds;
     });
     // While the line is down, nothing is sent and frames go on coming.
     this.drafts.delete(id - 256);

@@ -1,5 +1,5 @@
 /** Whole calls: phones, lines, the WASM client, sockets and the addon. */
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { CALL_SCHEMES } from '../../protocol/calls/settings.ts';
 import { Rig as ClusterRig, soon } from '../cluster/test/rig.ts';
 import { until } from '../test/engine.ts';
@@ -61,6 +61,8 @@ describe.each(CALL_SCHEMES)('under %s', (scheme) => {
       tap.outwardly(0, rig.nextTick - 1),
     );
     expect(others).toEqual([seen, seen]);
+    // Only the first query, which follows the greeting, goes without a tick.
+    for (const { outOfTurn } of rig.people) expect(outOfTurn).toEqual(['query 0']);
     const types = (told: string[]) => told.map((line) => line.split(' ')[0]).join(' ');
     expect(types(seen.up.slice(0, 11))).toBe(
       'packet packet invitation packet packet reply packet packet query packet packet',
@@ -142,34 +144,44 @@ it('resumes after a broken connection, and after a restart that moves the mailbo
   expect([alice.texts, alice.endings, bob.endings]).toEqual([['Back again'], [], []]);
 });
 
-it('spreads the clients over the workers, and moves those of one that dies', async () => {
-  const cluster = await ClusterRig.start();
-  const [lost] = await cluster.workers(2);
-  const rig = await Rig.start({}, { cluster: { nats: cluster.nats } });
-  await soon(() => expect(rig.site.server.coordinator!.health.workers).toBe(2));
-  const { mock } = vi.spyOn(LocalAnswerer.prototype, 'enrol');
-  const [alice, bob] = await rig.gather(2);
-  await rig.step();
-  expect(new Set(mock.contexts).size).toBe(2);
-  await rig.connect(alice, bob);
-  alice.phone.say('Before');
-  await rig.stepUntil(() => bob.texts.length === 1);
+it.each(['dies', 'hangs'])(
+  'spreads clients over workers, and moves them if one %s',
+  async (fate) => {
+    const cluster = await ClusterRig.start();
+    const [lost] = await cluster.workers(2);
+    const rig = await Rig.start({}, { cluster: { nats: cluster.nats } });
+    await soon(() => expect(rig.site.server.coordinator!.health.workers).toBe(2));
+    const enrol = vi.spyOn(LocalAnswerer.prototype, 'enrol');
+    onTestFinished(() => enrol.mockRestore());
+    const { mock } = enrol;
+    const [alice, bob] = await rig.gather(2);
+    await rig.step();
+    expect(new Set(mock.contexts).size).toBe(2);
+    await rig.connect(alice, bob);
+    alice.phone.say('Before');
+    await rig.stepUntil(() => bob.texts.length === 1);
 
-  // Without a word to the others, as in a crash.
-  await lost.cluster.nats.close();
-  alice.phone.say('After');
-  bob.phone.say('Still here');
-  const before = mock.calls.length;
-  await soon(async () => {
-    await rig.exchange.answer();
-    expect(mock.calls.length).toBeGreaterThan(before);
-    await mock.results.at(-1)!.value;
-  });
-  const rows = rig.people.map(({ counts }) => counts.rows);
-  await soon(async () => {
-    await rig.exchange.answer();
-    expect(rig.people.map(({ counts }, i) => counts.rows > rows[i])).toEqual([true, true]);
-  });
-  await rig.stepUntil(() => bob.texts.length === 2 && alice.texts.length === 1);
-  expect([bob.texts, alice.texts]).toEqual([['Before', 'After'], ['Still here']]);
-});
+    // Without a word to the others, as in a crash.
+    if (fate === 'dies') await lost.cluster.nats.close();
+    else {
+      // It stays subscribed, so NATS does not report it gone.
+      const publish = vi.spyOn(lost.cluster.nats.connection, 'publish').mockReturnValue();
+      onTestFinished(() => publish.mockRestore());
+    }
+    alice.phone.say('After');
+    bob.phone.say('Still here');
+    const before = mock.calls.length;
+    await soon(async () => {
+      await rig.exchange.answer();
+      expect(mock.calls.length).toBeGreaterThan(before);
+      await mock.results.at(-1)!.value;
+    });
+    const rows = rig.people.map(({ counts }) => counts.rows);
+    await soon(async () => {
+      await rig.exchange.answer();
+      expect(rig.people.map(({ counts }, i) => counts.rows > rows[i])).toEqual([true, true]);
+    });
+    await rig.stepUntil(() => bob.texts.length === 2 && alice.texts.length === 1);
+    expect([bob.texts, alice.texts]).toEqual([['Before', 'After'], ['Still here']]);
+  },
+);

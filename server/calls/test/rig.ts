@@ -8,6 +8,7 @@ import { Line } from '../../../client/calls/line.ts';
 import { Phone, type PhoneEvent } from '../../../client/calls/phone.ts';
 import { loadModule } from '../../../client/load-node.ts';
 import { CALLS_VERSION } from '../../../protocol/calls/greeting.ts';
+import { decodeFrame } from '../../../protocol/calls/messages.ts';
 import type { ServeOptions } from '../../serve.ts';
 import { until } from '../../test/engine.ts';
 import { Site } from '../../test/site.ts';
@@ -29,15 +30,22 @@ export class Person {
   counts = { ticks: 0, rows: 0, sent: 0 };
   /** Whether the phone is hung, as a page's main thread may be. */
   frozen = false;
+  /** What the line sent other than in the turn of the event loop in which its tick came. */
+  readonly outOfTurn: string[] = [];
 
-  constructor(tap: Tap, module: WebAssembly.Module) {
+  constructor(tap: Tap, module: WebAssembly.Module, now: () => number) {
     this.tap = tap;
     this.phone = new Phone({
       identity: this.identity,
       stage: (staged) => this.line.stage(staged),
       emit: (event) => void this.events.push(event),
     });
-    this.line = new Line({ module, connect: () => this.connect(), emit: (e) => this.onLine(e) });
+    this.line = new Line({
+      module,
+      now,
+      connect: () => this.connect(),
+      emit: (e) => this.onLine(e),
+    });
   }
 
   get texts(): string[] {
@@ -69,8 +77,20 @@ export class Person {
   private connect() {
     const socket = new WebSocket(`${this.tap.url}/api/v1/calls`);
     const send = socket.send.bind(socket);
+    let turn: number | undefined;
+    socket.on('message', (data: ArrayBuffer, binary) => {
+      const frame = binary ? decodeFrame(new Uint8Array(data)) : undefined;
+      if (frame?.type !== 'tick') return;
+      turn = frame.at;
+      setImmediate(() => (turn = turn === frame.at ? undefined : turn));
+    });
     socket.send = (data) => {
-      if (typeof data !== 'string') this.counts.sent++;
+      if (typeof data !== 'string') {
+        const { type, at } = decodeFrame(data as Uint8Array);
+        const inTurn = type === 'query' ? turn !== undefined : turn === at;
+        if (!inTurn) this.outOfTurn.push(`${type} ${at}`);
+        this.counts.sent++;
+      }
       send(data);
     };
     return socket as unknown as globalThis.WebSocket;
@@ -90,6 +110,8 @@ export class Rig {
   readonly people: Person[] = [];
   exchange!: Exchange;
   nextTick = 0;
+  /** The time that the steps stand for, by which the lines' clocks are ahead. */
+  private steppedMs = 0;
   private enrolments: { value: unknown }[] = [];
 
   static async start(calls: CallSetup = {}, options: Partial<ServeOptions> = {}): Promise<Rig> {
@@ -109,7 +131,8 @@ export class Rig {
   /** People who are online, and who have all added one another. */
   async gather(count: number): Promise<Person[]> {
     while (this.people.length < count) {
-      const person = new Person(await Tap.before(this.site.url), await loadModule());
+      const now = () => performance.now() + this.steppedMs;
+      const person = new Person(await Tap.before(this.site.url), await loadModule(), now);
       onTestFinished(async () => {
         person.line.close();
         await person.tap.stop();
@@ -130,6 +153,7 @@ export class Rig {
       const counts = online.map((person) => ({ ...person.counts }));
       const allGot = (what: 'ticks' | 'rows') =>
         until(() => online.every((person, at) => person.counts[what] > counts[at]![what]));
+      this.steppedMs += this.exchange.settings.subroundMs;
       this.exchange.tick();
       this.nextTick++;
       await allGot('ticks');
