@@ -56,6 +56,8 @@ function drainerOf(server: Server, graceMs: number): () => Promise<void> {
   // `closeAllConnections` misses a socket whose TLS handshake is under way.
   const sockets = new Set<{ destroy(): void }>();
   server.on('connection', (socket) => {
+    // The calls' door announces a socket again with each request that it gives back.
+    if (sockets.has(socket)) return;
     sockets.add(socket.once('close', () => sockets.delete(socket)));
   });
   return async () => {

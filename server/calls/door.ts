@@ -23,6 +23,8 @@ import type { Exchange } from './exchange.ts';
 const HELLO_MS = 10_000;
 /** Each connection costs a query's preparation, so an address gets this many a mailbox a minute. */
 const CONNECTIONS_A_MINUTE = 8;
+/** Sockets that were turned away, and may stay a moment to be told why. */
+const MOST_REFUSED = 64;
 
 export type Access = Pick<ServiceOptions, 'cors' | 'readTokens' | 'adminToken'> & {
   proxies?: number;
@@ -61,8 +63,11 @@ function giveBack(server: Server, request: IncomingMessage, socket: Duplex, head
 export class Door {
   private readonly exchange: Exchange;
   private readonly access: Access;
-  private readonly perAddress: number;
+  /** Connections a minute from one address. */
+  private readonly allowance: number;
   private readonly sockets: WebSocketServer;
+  private readonly passed = new Set<WebSocket>();
+  private readonly refused = new Set<WebSocket>();
   private readonly mayRead: (token: string) => boolean;
   private readonly recent = new Map<string, number>();
   private readonly forgetting = setInterval(() => {
@@ -74,7 +79,7 @@ export class Door {
     const { uploadBytes, slices } = exchange.bounds;
     this.exchange = exchange;
     this.access = access;
-    this.perAddress = perAddress;
+    this.allowance = CONNECTIONS_A_MINUTE * perAddress;
     this.mayRead = readTokens ? oneOf(readTokens.concat(adminToken ?? [])) : () => true;
     this.sockets = new WebSocketServer({
       noServer: true,
@@ -102,31 +107,47 @@ export class Door {
 
   private upgrade(request: IncomingMessage, raw: Duplex, head: Buffer): void {
     const address = addressOf(request, this.access.proxies ?? 0);
+    const refusal = this.screen(request, address);
+    if (refusal && (this.recent.get(address) ?? 0) > 2 * this.allowance) {
+      // It has been told often enough.
+      this.exchange.metrics.refusals.inc({ code: refusal.code });
+      raw.destroy();
+      return;
+    }
     // A page cannot read why a handshake failed, so refusals follow it.
     this.sockets.handleUpgrade(request, raw, head, (socket) => {
+      const group = refusal ? this.refused : this.passed;
+      group.add(socket);
       socket.on('error', () => undefined); // 'close' follows.
-      this.attempt(socket, () => {
-        this.screen(request, address);
-        this.awaitHello(socket, address);
-      });
+      socket.on('close', () => group.delete(socket));
+      if (refusal) this.turnAway(socket, refusal);
+      else this.awaitHello(socket, address);
+      const [oldest] = this.refused;
+      if (oldest && this.refused.size > MOST_REFUSED) {
+        this.refused.delete(oldest);
+        oldest.terminate();
+      }
     });
   }
 
-  private screen(request: IncomingMessage, address: string): void {
+  /** Counts the connection against its address, and returns any reason to refuse it. */
+  private screen(request: IncomingMessage, address: string): BlindfetchError | undefined {
     if (!isWelcome(request, this.access.cors ?? [])) {
-      throw new BlindfetchError(
+      return new BlindfetchError(
         'UNAUTHORIZED',
         "This page's origin may not make calls here. The operator allows it with --cors.",
       );
     }
     const connections = (this.recent.get(address) ?? 0) + 1;
     this.recent.set(address, connections);
-    if (connections > CONNECTIONS_A_MINUTE * this.perAddress) {
-      throw new BlindfetchError('RATE_LIMITED', 'This address connects too often; wait a minute.');
+    if (connections > this.allowance) {
+      return new BlindfetchError('RATE_LIMITED', 'This address connects too often; wait a minute.');
     }
-    if (this.sockets.clients.size > 2 * this.exchange.settings.mailboxes + 64) {
-      throw new BlindfetchError('OVERLOADED', 'Too many are connecting; try again shortly.');
+    // As a minute turns, one address can spend two allowances at once.
+    if (this.passed.size >= 2 * (this.exchange.settings.mailboxes + this.allowance)) {
+      return new BlindfetchError('OVERLOADED', 'Too many are connecting; try again shortly.');
     }
+    return undefined;
   }
 
   private awaitHello(socket: WebSocket, address: string): void {
@@ -155,9 +176,12 @@ export class Door {
     try {
       work();
     } catch (thrown) {
-      const error = fromNative(thrown);
-      this.exchange.metrics.refusals.inc({ code: error.code });
-      refuse(socket, error);
+      this.turnAway(socket, fromNative(thrown));
     }
+  }
+
+  private turnAway(socket: WebSocket, error: BlindfetchError): void {
+    this.exchange.metrics.refusals.inc({ code: error.code });
+    refuse(socket, error);
   }
 }

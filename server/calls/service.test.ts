@@ -1,9 +1,12 @@
 /** Who may connect, what they may send, and what they cannot hold up. */
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { request } from 'node:http';
+import { Agent, request } from 'node:http';
+import type { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { WebSocketServer } from 'ws';
 import { encodeFrame } from '../../protocol/calls/messages.ts';
 import { callsOf } from '../cli/call-options.ts';
 import { until } from '../test/engine.ts';
@@ -67,6 +70,48 @@ it('bounds registration, in all and by address, and takes mailboxes back', async
 
   for (let i = 0; i < 16; i++) await from('192.0.2.4', { version: 0 });
   expect((await from('192.0.2.4')).detail).toMatch(/connects too often/);
+});
+
+/** Opens a WebSocket that says nothing and ignores a close. Resolves with whether it opened. */
+function loiter(url: string, headers: Record<string, string>): Promise<boolean> {
+  const upgrade = {
+    Connection: 'Upgrade',
+    Upgrade: 'websocket',
+    'Sec-WebSocket-Version': '13',
+    'Sec-WebSocket-Key': Buffer.alloc(16).toString('base64'),
+  };
+  const sockets: Socket[] = [];
+  onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
+  return new Promise((resolve) => {
+    request(`${url}/api/v1/calls`, { agent: false, headers: { ...upgrade, ...headers } })
+      .on('upgrade', (_, socket) => {
+        sockets.push(socket.on('error', () => undefined));
+        resolve(true);
+      })
+      .on('error', () => resolve(false))
+      .end();
+  });
+}
+
+it('lets no address shut the others out, and keeps few of those that it refuses', async () => {
+  const rig = await Rig.start({ mailboxes: 2, perAddress: 1 }, { proxies: 1 });
+  const { url } = rig.site;
+  const from = (host: number) => ({ 'X-Forwarded-For': `192.0.2.${host}` });
+  const crowd = async (count: number, headers: Record<string, string>) => {
+    const opened = await Promise.all(Array.from({ length: count }, () => loiter(url, headers)));
+    return opened.filter(Boolean).length;
+  };
+  const greeted = vi.spyOn(WebSocketServer.prototype, 'handleUpgrade');
+  onTestFinished(() => greeted.mockRestore());
+  // Eight pass, eight are told why not, and the rest get no handshake.
+  expect(await crowd(24, from(1))).toBe(16);
+  const { clients } = greeted.mock.contexts[0] as WebSocketServer;
+  await crowd(80, { ...from(1), Origin: 'https://example.org' });
+  expect((await knock(url, {}, { headers: from(2) })).claim).toBeDefined();
+  expect(clients.size).toBeLessThanOrEqual(8 + 64 + 1);
+
+  await Promise.all([3, 4, 5].map((host) => crowd(8, from(host))));
+  expect((await knock(url, {}, { headers: from(6) })).detail).toMatch(/Too many are connecting/);
 });
 
 it('ends a connection that sends anything out of size or out of turn', async () => {
@@ -144,6 +189,25 @@ it('says in the list that it has calls, even to a client that offers HTTP/2', as
   expect(await list()).toEqual({ datasets: [] });
   await site.serve({ calls: { mailboxes: 8 } });
   expect(await list()).toEqual({ datasets: [], calls: true });
+});
+
+it('gathers no listeners on a connection whose every request offers HTTP/2', async () => {
+  const { url } = (await Rig.start()).site;
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  const seen: [Socket, number][] = [];
+  const note = ({ socket }) => void seen.push([socket, socket.listenerCount('close')]);
+  subscribe('http.server.request.start', note);
+  onTestFinished(() => {
+    unsubscribe('http.server.request.start', note);
+    agent.destroy();
+  });
+  const headers = { Connection: 'keep-alive, Upgrade', Upgrade: 'h2c' };
+  for (let i = 0; i < 4; i++) {
+    const sent = request(`${url}/api/v1/datasets`, { agent, headers }).end();
+    await text((await once(sent, 'response'))[0]);
+  }
+  const [socket, listeners] = seen[0];
+  expect(seen.map(([each, count]) => each === socket && count)).toEqual(Array(4).fill(listeners));
 });
 
 it('names what is wrong with its settings', async () => {
