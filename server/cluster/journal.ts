@@ -5,7 +5,6 @@
  * acknowledgement was of a stored message.
  */
 import { randomUUID } from 'node:crypto';
-import type { MsgRequest } from '@nats-io/jetstream';
 import { LRUCache } from 'lru-cache';
 import { BlindfetchError } from '../../protocol/errors.ts';
 import { Serial } from '../serial.ts';
@@ -153,7 +152,7 @@ export class Journal {
   private readonly read = async (): Promise<void> => {
     for (;;) {
       const next = { seq: this.version + 1, next_by_subj: this.nats.subject('journal', '>') };
-      const message = await this.nats.manager.streams.getMessage(this.stream, next as MsgRequest);
+      const message = await this.nats.manager.streams.getMessage(this.stream, next);
       if (!message) return;
       const { inline, ...entry } = unpack(message.data) as Entry & Pick<Write, 'inline'>;
       if (entry.format !== JOURNAL_FORMAT) {

@@ -100,7 +100,8 @@ export class Dispatcher {
             (error: unknown) => {
               waiting.delete(worker);
               if (error instanceof Unreachable) this.cluster.members.suspect(worker);
-              if (either.aborted || isClientsFault(error)) reject(error as Error);
+              if (either.aborted) reject(either.reason as Error);
+              else if (isClientsFault(error)) reject(error);
               else if (askNext()) this.counts.retried++;
               else if (waiting.size === 0) reject(lacking(table, shard, error));
             },
@@ -155,7 +156,7 @@ export class Dispatcher {
   }
 }
 
-function isClientsFault(error: unknown): boolean {
+function isClientsFault(error: unknown): error is BlindfetchError {
   return CLIENTS_FAULTS.some((code) => hasCode(error, code));
 }
 
