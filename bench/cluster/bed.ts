@@ -13,6 +13,7 @@ import { Cluster } from '../../server/cluster/cluster.ts';
 import { Dispatcher } from '../../server/cluster/coordinator/dispatcher.ts';
 import { ShardedTable } from '../../server/cluster/coordinator/sharded-table.ts';
 import { RECORDS, Upload } from '../../server/cluster/coordinator/upload.ts';
+import { ANSWER } from '../../server/cluster/procedures.ts';
 import { SharedKeys } from '../../server/cluster/shared-keys.ts';
 import { Engine } from '../../server/engine/engine.ts';
 import { KeyCache } from '../../server/engine/key-cache.ts';
@@ -68,6 +69,8 @@ export class Specimen {
 export interface Bed {
   table: ShardedTable;
   ask(): Promise<Uint8Array | undefined>;
+  /** While the other workers rest, as if it had a machine to itself. */
+  askFirstShard(): Promise<unknown>;
   /** Of each worker, beyond what it took before it had a shard. */
   memoryBytes(): number[];
   close(): Promise<void>;
@@ -137,6 +140,10 @@ export async function makeBed(
     table,
     ask: async () =>
       (await table.answer({ version, epoch: 1 }, message(query.message), scope)).replies[0],
+    askFirstShard() {
+      const named = specimen.upload.length > 0 ? { scope, id } : undefined;
+      return dispatcher.ask(table, 0, ANSWER, { version, keys: named, queries: [query.message] });
+    },
     memoryBytes: () => workers.map((worker, i) => residentBytes(worker) - (idle[i] ?? 0)),
     async close() {
       await Promise.all([cluster.leave(), ...workers.map((worker) => worker.stop('SIGKILL'))]);

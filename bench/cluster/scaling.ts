@@ -9,9 +9,9 @@ import { makeBed, race, Specimen, withNats } from './bed.ts';
 
 const CASES: Record<string, Shape & { runs: number }> = {
   packed: { rows: 2 ** 22, size: 256, runs: 61 },
-  spiral: { rows: 2 ** 22, size: 256, runs: 15 },
+  spiral: { rows: 2 ** 22, size: 256, runs: 31 },
   // A gibibyte of these would take most of a minute for each answer.
-  pantheon: { rows: 2 ** 19, size: 256, runs: 5 },
+  pantheon: { rows: 2 ** 19, size: 256, runs: 3 },
 };
 
 function spreadOf(times: number[]): number {
@@ -34,11 +34,12 @@ async function compare(url: string, scheme: string, shape: Shape & { runs: numbe
   const alone = async () => (await table.answer([{ keys, query: query.message }]))[0];
   const all = [alone, () => one.ask(), () => two.ask()];
   for (const ask of all) specimen.check(await ask());
-  const times = await race(shape.runs, all);
-  const [aloneMs, oneMs, twoMs] = times.map(median) as [number, number, number];
+  const times = await race(shape.runs, [...all, () => two.askFirstShard()]);
+  const [aloneMs = NaN, oneMs = NaN, twoMs = NaN, shardMs = NaN] = times.map(median);
   figure('in this process, one thread', aloneMs, ' ms');
   figure('one worker', oneMs, ' ms');
   figure('two workers', twoMs, ' ms');
+  figure('one of the two, while the other rests', shardMs, ' ms');
   figure('one worker, over this process', 100 * (oneMs / aloneMs - 1), '%', atMost(15, '%'));
   figure('two workers, faster than one', oneMs / twoMs, '×', atLeast(1.7, '×'));
   figure("the model's time for one", totalMs(onWorkers(spec, aloneMs, 1)), ' ms');

@@ -15,6 +15,7 @@ struct Prices {
   double reply = kLink;
   double keys = kOnce;
   double memory = 0;
+  double repeats = 0;  // The further shards, each of which expands the query again.
 
   double of(const Costs& costs) const {
     const auto bytes = [](u64 count) { return static_cast<double>(count); };

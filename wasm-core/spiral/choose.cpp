@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "matrix/grid.h"
@@ -28,7 +29,8 @@ constexpr double kReplyCost = 2.5;     // Switching the modulus of one polynomia
 constexpr double kProductCost = 0.2;   // One polynomial of the packing keys.
 
 constexpr double kLog2Target = kMaxLog2Failure - 0.5;
-// What 3 GiB of data takes at 12 bits a coefficient. A larger table stays raw.
+// What 3 GiB of data takes at 12 bits a coefficient. A larger table stays raw, as does one of which
+// a worker, with two replicas, would hold more.
 constexpr u64 kMaxTransformedBytes = u64{14} << 30;
 
 // For one use, the gadgets that each have clearly less noise than any with fewer digits.
@@ -91,9 +93,23 @@ std::vector<Knob> knobs_of(Spec& spec, const Geometry& geometry) {
   return knobs;
 }
 
+// What each shard repeats.
+double expansion_digits(const Spec& spec, const Geometry& g) {
+  const auto count = [](u64 n) { return static_cast<double>(n); };
+  double total = spec.variant.direct ? kEncodingCost * count(query_count(spec, g)) : 0;
+  for (u32 round = 0; round < g.rounds; ++round) {
+    const u64 nodes = u64{1} << round;
+    total +=
+        count(std::min(nodes, g.leaves - nodes)) * (spec.expansion[round].digits + kSwitchCost);
+  }
+  total += count(g.bit_leaves * spec.conversion.digits);
+  return total;
+}
+
 double price(const Spec& spec, const Geometry& geometry, const Prices& prices) {
   Costs costs = sizes(spec, geometry);
-  costs.work = nominal_ms(spec, geometry);
+  costs.work =
+      nominal_ms(spec, geometry) + prices.repeats * kDigitMs * expansion_digits(spec, geometry);
   return prices.of(costs);
 }
 
@@ -165,6 +181,12 @@ struct Candidate {
   Spec spec;
 };
 
+// Rounds up, so that each shard can have the same few subtrees of the folding.
+u64 even_columns(u64 columns, u64 shards) {
+  if (shards == 1 || columns < shards) return columns;
+  return round_up(columns, shards * std::max<u64>(1, std::bit_floor(columns / shards) / 4));
+}
+
 // Every first dimension, table form and folding gadget for one size of block.
 void list_dimensions(std::vector<Candidate>& out, Spec spec, const Shape& shape,
                      const Prices& prices) {
@@ -172,15 +194,17 @@ void list_dimensions(std::vector<Candidate>& out, Spec spec, const Shape& shape,
   const u64 blocks = Blocks(shape, kDegree, spec.plaintext_bits, spec.width).blocks;
   for (u64 wanted = kGroupEntries; wanted < kDegree; wanted += wanted / 24 * 8 + 8) {
     // As many columns as `wanted` gives, evenly filled.
-    spec.first_dimension = static_cast<u32>(ceil_div(blocks, ceil_div(blocks, wanted)));
+    const u64 columns = even_columns(ceil_div(blocks, wanted), shape.shards);
+    spec.first_dimension = static_cast<u32>(ceil_div(blocks, columns));
     for (const Gadget fold : std::span(kFolds).first(spec.variant.direct ? 1 : std::size(kFolds))) {
       spec.fold = fold;
       spec.fold_body = every_second(fold);
       const Geometry geometry(shape, spec);
       if (geometry.leaves > kDegree) continue;
       knobs_of(spec, geometry);
-      spec.raw = shape.objective == Objective::kMemory ||
-                 transformed_bytes(spec, geometry) > kMaxTransformedBytes;
+      spec.raw =
+          shape.objective == Objective::kMemory ||
+          transformed_bytes(spec, geometry) > kMaxTransformedBytes * ceil_div<u64>(shape.shards, 2);
       out.push_back({price(spec, geometry, prices), spec});
     }
     if (wanted >= blocks) break;
@@ -197,13 +221,7 @@ Prices own_prices(const Variant& variant) {
 
 double nominal_ms(const Spec& spec, const Geometry& g) {
   const auto count = [](u64 n) { return static_cast<double>(n); };
-  double total = spec.variant.direct ? kEncodingCost * count(query_count(spec, g)) : 0;
-  for (u32 round = 0; round < g.rounds; ++round) {
-    const u64 nodes = u64{1} << round;
-    total +=
-        count(std::min(nodes, g.leaves - nodes)) * (spec.expansion[round].digits + kSwitchCost);
-  }
-  total += count(g.bit_leaves * spec.conversion.digits);
+  double total = expansion_digits(spec, g);
   total += count(g.sums()) *
            (spec.raw ? kRawScanCost * spec.first_dimension
                      : kScanCost * count(round_up<u64>(spec.first_dimension, kGroupEntries)));
@@ -215,7 +233,8 @@ double nominal_ms(const Spec& spec, const Geometry& g) {
 
 Result<Spec> choose_spec(const Variant& variant, const Shape& shape) {
   if (const Status status = check_shape(shape); !status) return status.error();
-  const Prices prices = prices_for(shape.objective, own_prices(variant));
+  Prices prices = prices_for(shape.objective, own_prices(variant));
+  prices.repeats = static_cast<double>(shape.shards - 1);
   std::vector<Candidate> candidates;
   Spec spec;
   spec.variant = variant;
