@@ -15,13 +15,13 @@ export interface ClusterConstants {
   spread: number;
 }
 
-/** As `npm run bench -- cluster-model` fitted them. */
+/** From the benchmark's parts `cluster-model` and, for the spread, `cluster`. */
 export const FITTED: ClusterConstants = {
-  fixedMs: 1,
-  shardMs: 0.3,
-  megabyteMs: 7,
-  copyMs: 1,
-  spread: 0.05,
+  fixedMs: 1.5,
+  shardMs: 0.75,
+  megabyteMs: 5.4,
+  copyMs: 1.8,
+  spread: 0.08,
 };
 
 /** The least that a megabyte takes: a link of 10 Gbit/s. */
