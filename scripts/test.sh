@@ -15,7 +15,7 @@ if [[ -n ${THOROUGH:-} ]]; then build_scalar_wasm; fi
 # The C++ checks take the time that the others leave idle.
 nice -n 10 bash scripts/test-core.sh &>build/test-core.log &
 core=$!
-build_demo_data --for-tests
+build_test_data
 wait "$browsers"
 need_browser
 need_server nginx

@@ -89,7 +89,10 @@ build_scalar_wasm() {
   compile build/wasm-scalar
 }
 
-# build_demo_data [--for-tests]
 build_demo_data() {
-  tsx scripts/demo/main.ts "$@" >&2
+  tsx scripts/demo/main.ts >&2
+}
+
+build_test_data() {
+  tsx scripts/demo/main.ts --for-tests >&2
 }

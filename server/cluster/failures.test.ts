@@ -5,7 +5,7 @@ import { Admin, type Dataset } from '../../client/index.ts';
 import { numbered, Seeded } from '../test/random.ts';
 import { found, Site, TOKEN } from '../test/site.ts';
 import { ranked } from './placement.ts';
-import { healed, Rig, soon } from './test/rig.ts';
+import { healed, readiness, Rig, soon } from './test/rig.ts';
 
 const KEYS = ['key-0', 'key-1', 'key-2', 'key-3'];
 /** What a client may be told while a part is down. CORRUPT would be a wrong answer. */
@@ -17,6 +17,8 @@ const PASSING = ['DATASET_UNAVAILABLE', 'OVERLOADED', 'NETWORK'];
  */
 class Load {
   readonly faults: string[] = [];
+  /** A key for each acknowledged write. */
+  readonly marks: string[] = [];
   sent = 0;
   acknowledged = 0;
   reads = 0;
@@ -33,7 +35,7 @@ class Load {
 
   /** Until some more writes and lookups have succeeded. */
   async goesOn(): Promise<void> {
-    const [{ sent, reads }] = [this];
+    const { sent, reads } = this;
     await soon(() => {
       expect(this.acknowledged).toBeGreaterThan(sent + 2);
       expect(this.reads).toBeGreaterThan(reads + 5);
@@ -54,8 +56,6 @@ class Load {
     ]);
     this.marks.push(`mark-${(this.acknowledged = count)}`);
   }
-
-  readonly marks: string[] = [];
 
   private async read(reader: Dataset): Promise<void> {
     const least = this.acknowledged;
@@ -81,7 +81,7 @@ test('no answer is wrong, no write is lost, and service returns by itself', asyn
   const [site, other, random] = [new Site(), new Site(), new Seeded('failures')];
   const records = numbered(300, (i) => (i < KEYS.length ? '0' : random.text(300)));
   await site.importRecords(records, { scheme: 'simple' });
-  const [paused, killed] = [rig.program('worker'), rig.program('worker')];
+  const [paused, killed] = [rig.program('worker', '--port', '0'), rig.program('worker')];
   const second = rig.program('serve', '--port', '0', '--rate-limit', '0', '--data', other.data);
   await Promise.all([rig.worker(), paused.says(/working as/), killed.says(/working as/)]);
   const { cluster, dispatcher } = (await rig.coordinator(site, { shards: 3 })).coordinator!;
@@ -118,6 +118,12 @@ test('no answer is wrong, no write is lost, and service returns by itself', asyn
   await rig.nodes.find(({ name }) => name === journal.cluster!.leader)!.program.stop('SIGKILL');
   await load.goesOn();
   await healed(site.url, 2);
+
+  rig.note('draining a worker');
+  const probes = `http://127.0.0.1:${await paused.says(/probes on port (\d+)/)}`;
+  expect(await readiness(probes)).toEqual({ status: 200, shards: 3, missing: 0 });
+  expect(await paused.stop()).toBe(0);
+  await load.goesOn();
   await load.stop();
   expect(load.faults).toEqual([]);
 

@@ -50,6 +50,7 @@ export class Members {
   private readonly id: string;
   private readonly onChange: () => void;
   private readonly known = new Map<string, Member>();
+  private sorted: Member[] | undefined;
   private bucket: KV | undefined;
 
   constructor(nats: Nats, id: string, onChange: () => void) {
@@ -119,6 +120,7 @@ export class Members {
     for (const member of this.known.values()) {
       if (listed.includes(member.id) || isHealthy(member)) continue;
       this.known.delete(member.id);
+      this.sorted = undefined;
       this.onChange();
     }
     this.bucket = bucket;
@@ -130,11 +132,12 @@ export class Members {
   }
 
   private get all(): Member[] {
-    return [...this.known.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+    return (this.sorted ??= [...this.known.values()].sort((a, b) => (a.id < b.id ? -1 : 1)));
   }
 
   private hear(id: string, report: Report): void {
     this.known.set(id, { id, report, silence: 0, age: this.known.get(id)?.age ?? 0 });
+    this.sorted = undefined;
     if (id !== this.id) this.onChange();
   }
 }

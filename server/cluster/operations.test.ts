@@ -11,6 +11,7 @@ import { numbered, Seeded } from '../test/random.ts';
 import { ABSENT, found, Site } from '../test/site.ts';
 import { pack } from './encoding.ts';
 import { CLUSTER_LIMITS } from './limits.ts';
+import { ranked } from './placement.ts';
 import { READ_HINT, STAGE, WRITE } from './procedures.ts';
 import { removeFromCluster } from './removal.ts';
 import { healed, readiness, Rig, soon } from './test/rig.ts';
@@ -203,4 +204,21 @@ test('a member notices a journal that has been made anew', async () => {
   expect(await cluster.journal.isIntact()).toBe(false);
   await cluster.nats.requireStream('journal', { description: 'another' });
   expect(await cluster.journal.isIntact()).toBe(false);
+});
+
+test('a coordinator whose copy takes no writes stands aside until it does', async () => {
+  const [rig, sites] = [await Rig.start(), [await imported(), new Site()]];
+  await rig.worker();
+  for (const site of sites) await rig.coordinator(site);
+  const idOf = (site: Site) => site.server.coordinator!.cluster.id;
+  const [scribe] = ranked('demo', sites.map(idOf));
+  const [failing, sound] = idOf(sites[0]!) === scribe ? sites : sites.toReversed();
+  const alter = (text: string) =>
+    readDataset(failing!.data, 'demo', ({ db }) => void db.exec(text));
+  alter("CREATE TRIGGER broken BEFORE INSERT ON records BEGIN SELECT RAISE(FAIL, 'no'); END");
+  await sound!.admin.put('demo', 'new', 'value');
+  await soon(async () => expect((await readiness(failing!.url)).status).toBe(503));
+  alter('DROP TRIGGER broken');
+  await soon(async () => expect((await readiness(failing!.url)).status).toBe(200));
+  expect(await (await failing!.connect()).get('new')).toEqual(found('value'));
 });

@@ -115,15 +115,7 @@ class DoubleTable final : public Table {
 // A stripe's columns are lines of the second level, so the shards' replies and hints add up.
 class DoubleSplit final : public lwe::StripeSplit {
  public:
-  DoubleSplit(const lwe::Params& p, u64 wanted) : StripeSplit(p, wanted, 2) {
-    for (Share& share : shares_) {
-      const Costs own = costs(stripe(share));
-      share.memory_bytes = own.memory_bytes;
-      share.work = own.work;
-      share.part_bytes = own.response_bytes;
-      share.hint_bytes = own.hint_bytes;
-    }
-  }
+  DoubleSplit(const lwe::Params& p, u64 wanted) : StripeSplit(p, wanted, 2, costs) {}
 
   Result<std::unique_ptr<Table>> open(size_t shard) const override {
     return std::unique_ptr<Table>(

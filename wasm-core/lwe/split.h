@@ -14,8 +14,14 @@ class StripeSplit : public Split {
   }
 
  protected:
-  StripeSplit(const Params& p, u64 wanted, u8 hint_level) : p_(p), hint_level_(hint_level) {
+  StripeSplit(const Params& p, u64 wanted, u8 hint_level, Costs (*costs)(const Params&))
+      : p_(p), hint_level_(hint_level) {
     shares_ = p.stripes(Grid::kColumnUnit, wanted);
+    for (Share& share : shares_) {
+      const Costs own = costs(stripe(share));
+      share.take(own);
+      share.hint_bytes = own.hint_bytes;
+    }
   }
 
   Params stripe(const Share& share) const {

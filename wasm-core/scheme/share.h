@@ -1,11 +1,18 @@
 #pragma once
 
-#include "base/bytes.h"
+#include "scheme/scheme.h"
 
 namespace blindfetch {
 
 // What one shard holds. Its own rows are numbered from zero.
 struct Share {
+  // For a shard that answers as a table with these costs does.
+  void take(const Costs& own) {
+    memory_bytes = own.memory_bytes;
+    work = own.work;
+    part_bytes = own.response_bytes;
+  }
+
   // The table's rows from `begin` to `end`. Or, where the rows are laid end to end in lines of
   // `line_bytes`, those bytes of each line: a stripe, written as rows of `stripe_row_bytes`.
   u64 begin = 0;

@@ -31,11 +31,7 @@ Result<Bytes> Split::join(std::span<const ByteView> parts, const StoredKeys* /*k
 }
 
 void SubtableSplit::add(Share share, const Shape& shape, Parameters parameters) {
-  if (const auto costs = scheme_.describe(shape, parameters); costs) {
-    share.memory_bytes = costs->memory_bytes;
-    share.work = costs->work;
-    share.part_bytes = costs->response_bytes;
-  }
+  if (const auto costs = scheme_.describe(shape, parameters); costs) share.take(*costs);
   shares_.push_back(share);
   tables_.emplace_back(shape, std::move(parameters));
 }

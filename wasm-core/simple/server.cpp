@@ -48,15 +48,8 @@ class SimpleTable final : public Table {
 // Each shard has its own stretch of the reply, and of the hint.
 class SimpleSplit final : public lwe::StripeSplit {
  public:
-  SimpleSplit(const lwe::Params& p, u64 wanted) : StripeSplit(p, wanted, 1) {
-    for (Share& share : shares_) {
-      const Costs own = costs(stripe(share));
-      share.memory_bytes = own.memory_bytes;
-      share.work = own.work;
-      share.part_bytes = own.response_bytes;
-      share.hint_offset = lwe::hint_bytes(share.begin);
-      share.hint_bytes = own.hint_bytes;
-    }
+  SimpleSplit(const lwe::Params& p, u64 wanted) : StripeSplit(p, wanted, 1, costs) {
+    for (Share& share : shares_) share.hint_offset = lwe::hint_bytes(share.begin);
   }
 
   Result<std::unique_ptr<Table>> open(size_t shard) const override {

@@ -1,6 +1,6 @@
 /** Keeps one dataset served by a coordinator: its copy, its writes, and what is live. */
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../../../protocol/errors.ts';
+import { hasCode, messageOf } from '../../../protocol/errors.ts';
 import type { Receipt } from '../../../protocol/writes.ts';
 import type { DatasetKeeper } from '../../catalog.ts';
 import { Serial } from '../../serial.ts';
@@ -29,16 +29,18 @@ const RETRY_MS = [1000, 60_000] as const;
 const SHOW_MS = 5000;
 const WITHDRAW_MS = 5000;
 const MAX_FORWARDS = 4;
+/** Another coordinator's disk has refused a write, which ours may take. */
+const COPY_FAULTS = ['STORE_FULL', 'READ_ONLY', 'STORE_UNREADABLE', 'INTERNAL'] as const;
 
 /** A write that was passed on has been overtaken, and its sender must decide again. */
 class Overtaken extends Error {}
 
 export class ClusterKeeper implements DatasetKeeper {
   readonly showcase: Showcase;
+  readonly replica: Replica;
   private readonly office: Office;
   private readonly name: string;
   private readonly policy: SpreadPolicy;
-  readonly replica: Replica;
   private readonly writer: Writer;
   private readonly jobs = new Serial();
   private readonly writes = new WriteQueue((group) => this.jobs.run(() => this.commit(group)));
@@ -82,6 +84,7 @@ export class ClusterKeeper implements DatasetKeeper {
         const receipt = await rpc.call(scribe, WRITE, request);
         if (receipt) return receipt;
       } catch (error) {
+        if (COPY_FAULTS.some((code) => hasCode(error, code))) break;
         if (!(error instanceof Unreachable)) throw error;
         members.suspect(scribe);
       }
@@ -121,12 +124,8 @@ export class ClusterKeeper implements DatasetKeeper {
     const able = members.coordinators.filter(
       (one) => isHealthy(one) && this.name in one.report.using,
     );
-    return (
-      ranked(
-        this.name,
-        able.map((one) => one.id),
-      )[0] ?? id
-    );
+    const ids = able.map((one) => one.id);
+    return ranked(this.name, ids)[0] ?? id;
   }
 
   private readonly onChange = (): void => {

@@ -52,7 +52,8 @@ export class HeldShard implements Held {
     const { table: ref, base, shard } = assignment;
     const split = new Split(ref.spec, base.spread.shards);
     const share = split.shares[shard];
-    if (!share) throw new ClusterFault('The table was cut in another way.');
+    if (!share || split.shares.length !== ref.shards.length)
+      throw new ClusterFault('The table was cut in another way.');
     const table = await PreparedTable.shard(split, shard, shop.engine, rowsOf(shop, assignment));
     return new HeldShard(shop, assignment, [split, share], table);
   }

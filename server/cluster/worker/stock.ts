@@ -63,6 +63,19 @@ export class Stock {
     return found.shard;
   }
 
+  /** Takes the writes that all coordinators have, so that an idle replica does not fall behind. */
+  async settle(): Promise<void> {
+    for (const { assignment, shard } of [...this.held.values()]) {
+      const { base, role, table } = assignment;
+      const version = this.cluster.oldestInUse(base.dataset);
+      if (this.cluster.journal.of(base.dataset).baseOf(version)?.tables[role]?.id !== table.id)
+        continue;
+      await shard.settle(version).catch((error: unknown) => {
+        this.warn(`${describe(assignment)} lags. ${messageOf(error)}`);
+      });
+    }
+  }
+
   /** After the member has left. */
   async close(): Promise<void> {
     await this.jobs.idle();
@@ -108,19 +121,6 @@ export class Stock {
     this.settled = version;
     const passes = (dataset: string) => (journal.of(dataset).startOf(high)?.version ?? 0) > low;
     if (journal.datasets.some(passes)) this.cluster.announce();
-  }
-
-  /** Takes the writes that all coordinators have, so that an idle replica does not fall behind. */
-  async settle(): Promise<void> {
-    for (const { assignment, shard } of [...this.held.values()]) {
-      const { base, role, table } = assignment;
-      const version = this.cluster.oldestInUse(base.dataset);
-      if (this.cluster.journal.of(base.dataset).baseOf(version)?.tables[role]?.id !== table.id)
-        continue;
-      await shard.settle(version).catch((error: unknown) => {
-        this.warn(`${describe(assignment)} lags. ${messageOf(error)}`);
-      });
-    }
   }
 
   private async load(assignment: Assignment): Promise<void> {
