@@ -78,9 +78,14 @@ test('double gives what one machine gives, and its hint follows a write', async 
   expect(await cluster!.dataset.get(added)).toMatchObject({ found: true });
 });
 
-test('a search ranks as on one machine', async () => {
+const SEARCH_MODES = THOROUGH ? (['exact', 'postings'] as const) : (['exact'] as const);
+
+test.each([...SEARCH_MODES])('a search (%s) ranks as on one machine', async (searchMode) => {
   const alone = new Site();
-  await alone.importRecords(generateTexts(700, 5, 300), { search: 'value' });
+  await alone.importRecords(generateTexts(searchMode === 'exact' ? 700 : 2500, 5, 300), {
+    search: 'value',
+    searchMode,
+  });
   const results = [];
   for (const { site, dataset } of await both(alone, 'scores')) {
     await site.admin.put('demo', 'late', 'w7 zebra');
