@@ -8,6 +8,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { ClusterFault, Unreachable } from '../cluster/fault.ts';
 import { isHealthy } from '../cluster/members.ts';
 import type { TableSpec } from '../engine/schemes.ts';
+import { Serial } from '../serial.ts';
 import type { Answerer, Deliver } from './answerer.ts';
 import { ANSWER_CALLERS, ENROL_CALLER, type Served } from './procedures.ts';
 
@@ -27,7 +28,7 @@ interface Home {
   worker: string;
   enrolments: Set<Enrolment>;
   /** One upload at a time, or a whole share that moves would overflow NATS's buffers. */
-  uploading: Promise<unknown>;
+  uploads: Serial;
   owed: number;
 }
 
@@ -121,7 +122,7 @@ export class ClusterAnswerer implements Answerer {
     if (!home) return;
     const { client, round, upload } = enrolment;
     home.enrolments.add(Object.assign(enrolment, { home, ready: false }));
-    const sent = home.uploading.then(async () => {
+    const sent = home.uploads.run(async () => {
       if (enrolment.home !== home) return;
       await this.cluster.rpc.call(home.worker, ENROL_CALLER, {
         ...this.served,
@@ -131,7 +132,6 @@ export class ClusterAnswerer implements Answerer {
       });
       if (enrolment.home === home) enrolment.ready = true;
     });
-    home.uploading = sent.catch(() => undefined);
     try {
       await sent;
     } catch (error) {
@@ -155,7 +155,7 @@ export class ClusterAnswerer implements Answerer {
       this.homes.set(worker, {
         worker,
         enrolments: new Set(),
-        uploading: Promise.resolve(),
+        uploads: new Serial(),
         owed: 0,
       });
     }

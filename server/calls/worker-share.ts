@@ -1,5 +1,6 @@
 /** A worker's share of the callers: a copy of each coordinator's mailboxes, and some queries. */
 import { costsOf, requireMemory } from '../engine/schemes.ts';
+import { Serial } from '../serial.ts';
 import { LocalAnswerer } from './local-answerer.ts';
 import type { Answering, Enrolling, Replies, Served } from './procedures.ts';
 
@@ -9,8 +10,7 @@ const IDLE_MS = 30_000;
 interface Share {
   answerer: LocalAnswerer;
   clients: Set<number>;
-  /** Subrounds take turns. */
-  turn: Promise<unknown>;
+  subrounds: Serial;
   expiry: NodeJS.Timeout;
 }
 
@@ -36,13 +36,11 @@ export class WorkerShare {
     const kept = new Set(request.clients);
     for (const client of share.clients) if (!kept.has(client)) share.answerer.leave(client);
     share.clients = kept;
-    const answered = share.turn.then(async () => {
+    return share.subrounds.run(async () => {
       const replies: Replies = [];
       await share.answerer.answer(request.round, request.rows, (...reply) => replies.push(reply));
       return replies;
     });
-    share.turn = answered.catch(() => undefined);
-    return answered;
   }
 
   private shareOf({ coordinator, spec }: Served): Share {
@@ -53,7 +51,7 @@ export class WorkerShare {
       const expiry = setTimeout(() => {
         this.drop(coordinator);
       }, IDLE_MS).unref();
-      share = { answerer, clients: new Set(), turn: Promise.resolve(), expiry };
+      share = { answerer, clients: new Set(), subrounds: new Serial(), expiry };
       this.shares.set(coordinator, share);
     }
     share.expiry.refresh();
@@ -64,6 +62,6 @@ export class WorkerShare {
     const share = this.shares.get(coordinator);
     this.shares.delete(coordinator);
     clearTimeout(share?.expiry);
-    void share?.turn.then(() => share.answerer.close());
+    void share?.subrounds.idle().then(() => share.answerer.close());
   }
 }

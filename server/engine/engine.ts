@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { BlindfetchError } from '../../protocol/errors.ts';
+import { Serial } from '../serial.ts';
 import { type Handle, native } from './addon.ts';
 
 export const DEFAULT_MAX_WAITING = 256;
@@ -12,7 +13,7 @@ export class Engine {
   waiting = 0;
   /** The time of all the turns that have ended. */
   busyMs = 0;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Serial();
 
   constructor(threads = availableParallelism(), maxWaiting = DEFAULT_MAX_WAITING) {
     this.maxWaiting = maxWaiting;
@@ -51,7 +52,7 @@ export class Engine {
   /** For work that may not be refused, such as showing a write that is already durable. */
   inTurnAlways<T>(job: () => Promise<T>): Promise<T> {
     this.waiting++;
-    const turn = this.queue.then(async () => {
+    return this.turns.run(async () => {
       this.waiting--;
       const start = performance.now();
       try {
@@ -60,7 +61,5 @@ export class Engine {
         this.busyMs += performance.now() - start;
       }
     });
-    this.queue = turn.catch(() => undefined);
-    return turn;
   }
 }
