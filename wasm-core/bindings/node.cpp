@@ -68,9 +68,7 @@ Napi::Value describe(Info info) {
   const Costs costs =
       unwrap(info.Env(), scheme_of(info).describe(shape_of(info), parameters_of(info)));
   auto object = Napi::Object::New(info.Env());
-  const auto set = [&](const char* name, auto value) {
-    object.Set(name, static_cast<double>(value));
-  };
+  const auto set = number_setter(object);
   set("keyBytes", costs.key_bytes);
   set("hintBytes", costs.hint_bytes);
   set("queryBytes", costs.query_bytes);

@@ -11,9 +11,7 @@ inline Napi::Value describe_split(const Napi::CallbackInfo& info) {
   auto shares = Napi::Array::New(info.Env());
   for (const auto& share : split->shares()) {
     auto object = Napi::Object::New(info.Env());
-    const auto set = [&](const char* name, auto value) {
-      object.Set(name, static_cast<double>(value));
-    };
+    const auto set = number_setter(object);
     set("begin", share.begin);
     set("end", share.end);
     set("lineBytes", share.line_bytes);

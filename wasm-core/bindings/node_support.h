@@ -47,6 +47,11 @@ inline u64 whole_number(const Napi::Value& value) {
   return static_cast<u64>(value.As<Napi::Number>().Int64Value());
 }
 
+// Gives a function that sets a field of `object` to any kind of number.
+inline auto number_setter(Napi::Object& object) {
+  return [&object](const char* name, auto value) { object.Set(name, static_cast<double>(value)); };
+}
+
 // Runs `work` on a thread of Node's pool, then resolves with `convert` of its result. `inputs` is
 // kept from the garbage collector until then, so `work` may read the buffers in it.
 template <class T>
