@@ -7,9 +7,10 @@ import { Credit } from './Credit.tsx';
 import { keepPlace } from './places.ts';
 import { type Opened, PopUp } from './PopUp.tsx';
 import { type Aside, Reading } from './reading.ts';
-import { contentsOf, sectionsOf } from './sections.ts';
+import { contentsOf, hasTag, sectionsOf } from './sections.ts';
 import type { TitleIndex } from './titles.ts';
 import { Tree } from './Tree.tsx';
+import { useSteps } from './useSteps.ts';
 import { redirectOf } from './value.ts';
 
 interface Props {
@@ -29,10 +30,11 @@ export function Article({ article, asked, route, source, titles }: Props) {
   const { title, tree, dir = 'auto', lang } = article;
   const element = useRef<HTMLElement>(null);
   const [opened, setOpened] = useState<Opened & { of: Stored }>();
-  // Deferred work is done in short slices, so a long article holds up no input.
-  const isWhole = useDeferredValue<Stored | null>(article, null) === article;
+  const step = useSteps(article, 3);
+  const isWhole = step === 3;
   const knownTitles = useDeferredValue(titles);
   const [opening, ...sections] = useMemo(() => sectionsOf(tree), [tree]);
+  const start = useMemo(() => opening.slice(0, opening.findIndex(hasTag('p')) + 1), [opening]);
   const headings = useMemo(() => contentsOf(tree), [tree]);
   const reading = useMemo(
     () => ({
@@ -60,12 +62,14 @@ export function Article({ article, asked, route, source, titles }: Props) {
           {redirect && <p lang="en">Redirected from {redirect}</p>}
           {remark && <p lang="en">{remark}</p>}
         </header>
+        {step > 0 && (
+          <section>
+            <Tree nodes={step > 1 ? opening : start} />
+            {isWhole && <Contents headings={headings} />}
+          </section>
+        )}
         {isWhole && (
           <>
-            <section>
-              <Tree nodes={opening} />
-              <Contents headings={headings} />
-            </section>
             {sections.map((nodes, i) => (
               <section key={i}>
                 <Tree nodes={nodes} />

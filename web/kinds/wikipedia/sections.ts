@@ -16,7 +16,8 @@ export interface Heading {
 const isHeading = (node: TreeNode): node is TreeElement =>
   typeof node !== 'string' && /^h\d$/.test(node[0]);
 
-const hasTag = (tag: string) => (node: TreeNode) => typeof node !== 'string' && node[0] === tag;
+export const hasTag = (tag: string) => (node: TreeNode) =>
+  typeof node !== 'string' && node[0] === tag;
 
 /** The first paragraph goes before an infobox, which on a phone is several screens long. */
 function withParagraphFirst(opening: TreeNode[]): TreeNode[] {
