@@ -5,6 +5,7 @@ import { excerpt } from '../formats/faults.ts';
 import { bytesRead } from '../formats/source.ts';
 import { listOf, type SourceRecord } from '../formats/importer.ts';
 import { Loader } from '../store/loader.ts';
+import type { Sizes } from '../store/sizes.ts';
 import type { Store } from '../store/store.ts';
 import { checkStoredSize, encodeAlias } from '../store/values.ts';
 import { begin, type OnStep } from '../util/steps.ts';
@@ -48,11 +49,17 @@ interface Reading {
   forecast: Forecast;
 }
 
+interface Ingested {
+  hasAliases: boolean;
+  /** Unless a key was repeated. */
+  sizes: Sizes | undefined;
+}
+
 export async function ingest(
   store: Store,
   records: AsyncIterable<SourceRecord | SourceRecord[]>,
   { request, context, inputBytes, forecast }: Reading,
-): Promise<void> {
+): Promise<Ingested> {
   const [loader, report] = [new Loader(store), beginReading(inputBytes, request.onStep)];
   // Under `--keys`, two rows of one key may not look alike, so the first few are named.
   const places = request.keys === undefined ? undefined : new Places();
@@ -73,6 +80,7 @@ export async function ingest(
         `${places?.at(index) ?? ''}: an earlier row has the key ${excerpt(key)} too; the last value is kept.`,
       );
     }
+    return { hasAliases: loader.hasAliases, sizes: count > 0 ? undefined : loader.sizes };
   } finally {
     places?.close();
   }

@@ -95,7 +95,7 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   const importer = fromExport ? exportImporter(kind) : await loadImporter();
 
   store.db.exec('BEGIN');
-  await ingest(store, importer(files, request, context), {
+  const { hasAliases, sizes } = await ingest(store, importer(files, request, context), {
     request,
     context,
     inputBytes,
@@ -106,8 +106,9 @@ async function build(store: Store, request: ImportRequest): Promise<ImportReport
   begin('Planning', onStep);
   const editor = await openEditor?.(store, store);
   context.keyOptions = editor?.build(context.count) ?? context.keyOptions;
-  const indirect = resolveAliases(store, rules, context.count);
-  const survey = await surveyRecords(store, rules, indirect);
+  const indirect = hasAliases && resolveAliases(store, rules, context.count);
+  const isAsLoaded = !sealed && !editor && !hasAliases;
+  const survey = await surveyRecords(store, rules, indirect, isAsLoaded ? sizes : undefined);
   withCurrent(request.data, name, (old) => {
     checkLosses(request, old, survey.count);
   });

@@ -14,7 +14,7 @@ const NUMBER_BYTES = 8;
 /** A batch of about this size takes a few milliseconds, and stays in the processor's cache. */
 export const BATCH_BYTES = 1 << 18;
 /** Up to this length, a loop copies text faster than a call into Node does. */
-const SHORT_TEXT = 48;
+const SHORT_TEXT = 28;
 
 export class CellWriter {
   size = 0;

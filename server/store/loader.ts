@@ -1,8 +1,12 @@
-/** Fills a new draft with records: it appends them all, and only then sorts their keys, on disk. */
+/**
+ * Fills a new draft with records: it appends them all, and only then sorts their keys, on disk.
+ * Keys that come in order need no sorting and cannot repeat, so their index grows as they come.
+ */
 import { availableParallelism } from 'node:os';
 import { Encoding } from '../../protocol/rows.ts';
 import { BATCH_BYTES, CellWriter } from './cells.ts';
 import { KEY_INDEX } from './format.ts';
+import { Sizes } from './sizes.ts';
 import type { Store, StoredValue } from './store.ts';
 import { checkKeySize, encodeJson, MIN_DEFLATED_BYTES } from './values.ts';
 
@@ -34,18 +38,24 @@ export interface Repeats {
 
 /** Its methods throw `MESSAGE_TOO_LARGE`, after which the draft is of no use. */
 export class Loader {
+  hasAliases = false;
+  /** Of all that was added. The records' ids count from 1. */
+  readonly sizes = new Sizes();
   readonly #store: Store;
   readonly #usualCache: number;
   readonly #cells = new CellWriter();
+  #isInOrder = true;
+  #lastKey: string | undefined;
 
   constructor(store: Store) {
     this.#store = store;
     this.#usualCache = Number(store.db.pragma('cache_size'));
-    store.db.exec(`DROP INDEX keys; PRAGMA cache_size = -${CACHE_KIB}`);
+    store.db.exec(`PRAGMA cache_size = -${CACHE_KIB}`);
   }
 
   addStored(key: string, { encoding, value }: StoredValue): void {
-    this.#start(key, encoding);
+    this.hasAliases ||= encoding === Encoding.alias;
+    this.sizes.add(this.sizes.count + 1, this.#start(key, encoding), value.length);
     this.#cells.blob(value);
   }
 
@@ -55,8 +65,8 @@ export class Loader {
       this.addStored(key, encodeJson(json));
       return;
     }
-    this.#start(key, Encoding.json);
-    this.#cells.text(json, true);
+    const keyBytes = this.#start(key, Encoding.json);
+    this.sizes.add(this.sizes.count + 1, keyBytes, this.#cells.text(json, true));
   }
 
   /** Puts what has been added into the store's `records`, repeated keys and all. */
@@ -67,6 +77,10 @@ export class Loader {
   finish(): Repeats {
     this.flush();
     const { db } = this.#store;
+    if (this.#isInOrder) {
+      db.exec(`PRAGMA cache_size = ${this.#usualCache}`);
+      return { count: 0, first: [] };
+    }
     const threads = Math.min(availableParallelism(), MAX_SORT_THREADS);
     db.exec(`PRAGMA threads = ${threads}; ${KEY_INDEX.replace('UNIQUE ', '')};
       PRAGMA cache_size = ${this.#usualCache}; ${MERGE_REPEATS}`);
@@ -79,10 +93,20 @@ export class Loader {
     return { count, first };
   }
 
-  #start(key: string, encoding: Encoding): void {
+  /** Returns the key's length in UTF-8. */
+  #start(key: string, encoding: Encoding): number {
     checkKeySize(key);
+    if (this.#isInOrder) this.#followOrder(key);
     if (this.#cells.size >= BATCH_BYTES) this.flush();
-    this.#cells.text(key);
+    const keyBytes = this.#cells.text(key);
     this.#cells.number(encoding);
+    return keyBytes;
+  }
+
+  /** Each half of a pair that stands alone is stored as U+FFFD, so two such keys may become one. */
+  #followOrder(key: string): void {
+    this.#isInOrder = key.isWellFormed() && (this.#lastKey === undefined || key > this.#lastKey);
+    this.#lastKey = key;
+    if (!this.#isInOrder) this.#store.db.exec('DROP INDEX keys');
   }
 }

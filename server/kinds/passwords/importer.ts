@@ -11,6 +11,7 @@ import type { Importer, ImportOptions, ImportSink, SourceRecord } from '../../fo
 import { openTexts } from '../../formats/open.ts';
 import { ScratchTable } from '../../formats/scratch-table.ts';
 import { type Line, readLineLists, refuseBlank, type TextFile } from '../../formats/text.ts';
+import { encodeValue } from '../../store/values.ts';
 import { BLANK_LINE, filesIn, HASH_LINE, type HashLayout, layoutOf } from './layout.ts';
 
 interface PasswordOptions extends ImportOptions {
@@ -18,16 +19,25 @@ interface PasswordOptions extends ImportOptions {
   plain?: boolean | undefined;
 }
 
+/** Nearly all counts are small, and those are encoded once. */
+const SMALL_COUNTS = Array.from({ length: 1000 }, (_, count) => encodeValue({ count }));
+
 async function* readHashes(file: TextFile, { hash, prefix }: HashLayout, sink: ImportSink) {
   const digits = HASH_DIGITS[hash] - prefix.length;
+  const asPublished = new RegExp(`^[0-9A-F]{${digits}}:[1-9]\\d{0,14}$`);
   let hasBegun = false;
+  function recordOf(suffix: string, count: number, where: string): SourceRecord {
+    hasBegun = true;
+    return { key: prefix + suffix, stored: SMALL_COUNTS[count] ?? encodeValue({ count }), where };
+  }
   function read({ text, number }: Line): SourceRecord | undefined {
-    const [, suffix, count = '1'] = HASH_LINE.exec(text) ?? [];
     const where = place(file.name, number);
+    if (asPublished.test(text))
+      return recordOf(text.slice(0, digits), Number(text.slice(digits + 1)), where);
+    const [, suffix, count = '1'] = HASH_LINE.exec(text) ?? [];
     if (suffix?.length === digits) {
+      if (Number(count) > 0) return recordOf(suffix.toUpperCase(), Number(count), where);
       hasBegun = true;
-      if (Number(count) > 0)
-        return { key: prefix + suffix.toUpperCase(), value: { count: Number(count) }, where };
       // The service pads a range with made-up hashes.
       sink.count('hashes that were never seen (left out)');
     } else if (BLANK_LINE.test(text)) return undefined;

@@ -1,23 +1,17 @@
 /** What planning and placing need to know of a store's records, from one pass over their sizes. */
 import type { KeyRules } from '../../../protocol/kinds/types.ts';
-import { entryBytes } from '../../../protocol/rows.ts';
 import { Pace } from '../../util/pace.ts';
 import { CellReader, recordCells } from '../cells.ts';
+import { Sizes } from '../sizes.ts';
 import type { Store } from '../store.ts';
 import { recordSizeAt } from './entries.ts';
 import type { SizeCounts } from './row-sizing.ts';
 import { chooseShapes, type Compaction, SAMPLE_RECORDS } from './shapes.ts';
 
-export interface Survey {
-  count: number;
-  /** Of the entries, were each whole. */
-  bytes: number;
-  squares: number;
+export interface Survey extends Pick<Sizes, 'count' | 'bytes' | 'squares' | 'longest'> {
   valueSizes: SizeCounts;
   /** Whether each lookup starts with a round that follows an alias. */
   indirect: boolean;
-  /** The id of the first record among those with the longest value. */
-  longest: number | undefined;
   /** Where compact entries would pay, for a scheme that fetches rows by their numbers. */
   compaction: Compaction | undefined;
 }
@@ -31,34 +25,35 @@ function samplePlaces(count: number): number[] {
   });
 }
 
-/** Near spellings and aliases are found by comparing keys, which compact entries lack. */
+async function measure(store: Store, places: number[]): Promise<[Sizes, sampled: number[]]> {
+  const [sizes, sampled, pace] = [new Sizes(), [] as number[], new Pace()];
+  for (const batch of recordCells(store, 'octet_length(key), length(value)')) {
+    for (const cells = new CellReader(batch); !cells.done;) {
+      const id = cells.number();
+      if (sizes.count === places[sampled.length]) sampled.push(id);
+      sizes.add(id, cells.number(), cells.number());
+    }
+    if (pace.due) await pace.rest();
+  }
+  return [sizes, sampled];
+}
+
+/** `loaded` spares the pass, for a store that holds just what its `Loader` was given. */
 export async function surveyRecords(
   store: Store,
   { fold }: KeyRules,
   indirect: boolean,
+  loaded?: Sizes,
 ): Promise<Survey> {
-  const places = fold || indirect ? [] : samplePlaces(store.count());
-  const [sampled, sizes, pace] = [[] as number[], new Map<number, number>(), new Pace()];
-  let [count, bytes, squares, largest] = [0, 0, 0, -1];
-  let longest: number | undefined;
-  for (const batch of recordCells(store, 'octet_length(key), length(value)')) {
-    for (const cells = new CellReader(batch); !cells.done; count++) {
-      const id = cells.number();
-      const keyBytes = cells.number();
-      const valueBytes = cells.number();
-      const size = entryBytes(keyBytes, valueBytes);
-      bytes += size;
-      squares += size * size;
-      sizes.set(valueBytes, (sizes.get(valueBytes) ?? 0) + 1);
-      if (valueBytes > largest) [largest, longest] = [valueBytes, id];
-      if (count === places[sampled.length]) sampled.push(id);
-    }
-    if (pace.due) await pace.rest();
-  }
+  // Near spellings and aliases are found by comparing keys, which compact entries lack.
+  const places = fold || indirect ? [] : samplePlaces(loaded?.count ?? store.count());
+  const [{ count, bytes, squares, ofValues, longest }, sampled] = loaded
+    ? [loaded, places.map((place) => place + 1)]
+    : await measure(store, places);
   const compaction = chooseShapes(
     sampled.flatMap((id) => recordSizeAt(store, id) ?? []),
     bytes,
   );
-  const valueSizes = [...sizes].sort(([a], [b]) => b - a);
+  const valueSizes = [...ofValues].sort(([a], [b]) => b - a);
   return { count, bytes, squares, valueSizes, indirect, longest, compaction };
 }
