@@ -33,10 +33,17 @@ export function compactBytes({ number }: Pick<CompactEntry, 'number'>): number {
   return 1 + FINGERPRINT_BYTES + (number === undefined ? 0 : leb128Bytes(number));
 }
 
+/** A fresh SHA-256. The server passes Node's, which is many times faster than the portable one. */
+interface Sha256 {
+  update(bytes: Uint8Array): unknown;
+  digest(): Uint8Array;
+}
+
 /** Binds a row to its place, so that one from elsewhere is as corrupt as a damaged one. */
-function checksum(row: Uint8Array, place: string): Uint8Array {
-  const hash = sha256.create().update(toUtf8(`${place}\n`));
-  return hash.update(row.subarray(ROW_CHECKSUM_BYTES)).digest().subarray(0, ROW_CHECKSUM_BYTES);
+function checksum(row: Uint8Array, place: string, hash: Sha256 = sha256.create()): Uint8Array {
+  hash.update(toUtf8(`${place}\n`));
+  hash.update(row.subarray(ROW_CHECKSUM_BYTES));
+  return hash.digest().subarray(0, ROW_CHECKSUM_BYTES);
 }
 
 /** `selector` is the row's number, or its run's digest. */
@@ -45,8 +52,8 @@ export function placeOf(salt: string, selector: bigint): string {
 }
 
 /** Writes the checksum of the rest of `row` at its start. */
-export function sealRow(row: Uint8Array, place: string): void {
-  row.set(checksum(row, place));
+export function sealRow(row: Uint8Array, place: string, hash?: Sha256): void {
+  row.set(checksum(row, place, hash));
 }
 
 export function isSealed(row: Uint8Array, place: string): boolean {
@@ -58,6 +65,7 @@ export function writeRow(
   row: Uint8Array,
   place: string,
   entries: Iterable<Entry | CompactEntry>,
+  hash?: Sha256,
 ): void {
   let at = ROW_CHECKSUM_BYTES;
   const put = (bytes: Uint8Array): void => {
@@ -77,7 +85,7 @@ export function writeRow(
     put(toUtf8(entry.key));
     put(entry.bytes);
   }
-  sealRow(row.fill(0, at), place);
+  sealRow(row.fill(0, at), place, hash);
 }
 
 const ENCODINGS = Object.values(Encoding);

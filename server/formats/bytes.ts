@@ -31,7 +31,8 @@ export const isTarStart = (start: string): boolean => /^ustar(?: {2})?\0/.test(s
 type OnRead = (bytes: number) => void;
 
 async function* gunzip(source: Bytes, onRead: OnRead): Bytes {
-  const inflater = createGunzip({ chunkSize: CHUNK_BYTES });
+  // Each chunk is a trip to another thread, so one of the source should not make several.
+  const inflater = createGunzip({ chunkSize: 4 * CHUNK_BYTES });
   // A failure of the source reaches the reader through the destroyed last stream.
   for await (const chunk of pipeline(source, inflater, () => undefined) as AsyncIterable<Buffer>) {
     onRead(inflater.bytesWritten);

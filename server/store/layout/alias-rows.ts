@@ -1,4 +1,5 @@
 /** The rows of protocol/alias-table.ts. They follow from the store's entries, so none is stored. */
+import { createHash } from 'node:crypto';
 import { aliasLayoutOf } from '../../../protocol/alias-table.ts';
 import { contentOf } from '../../../protocol/layout.ts';
 import type { LayoutSpec } from '../../../protocol/manifest.ts';
@@ -77,7 +78,7 @@ export function aliasRowSource(store: Store, narrow: LayoutSpec): RowSource {
     rows.fill(0);
     for (let at = 0, row = firstRow; at < rows.length; at += rowBytes, row++) {
       const content = contentOf(narrow, rows.subarray(at, at + rowBytes));
-      writeRow(content, placeOf(salt, BigInt(row)), keysOf(store, row));
+      writeRow(content, placeOf(salt, BigInt(row)), keysOf(store, row), createHash('sha256'));
     }
   };
   return withPaths(store, narrow, source, 'aliases');

@@ -1,4 +1,5 @@
 /** The store's rows, as schemes take them. */
+import { createHash } from 'node:crypto';
 import { fromUtf8, viewOf } from '../../../protocol/bytes.ts';
 import { type CompactEntry, packValue } from '../../../protocol/compact.ts';
 import { fingerprintOf } from '../../../protocol/key-hash.ts';
@@ -26,7 +27,8 @@ export function numberedRowSource(store: Store, layout: LayoutSpec): RowSource {
     rows.fill(0);
     for (let at = 0, row = firstRow; at < rows.length; at += rowBytes, row++) {
       const content = contentOf(layout, rows.subarray(at, at + rowBytes));
-      writeRow(content, placeOf(salt, BigInt(row)), entriesOf(store, row).map(compacted));
+      const entries = entriesOf(store, row).map(compacted);
+      writeRow(content, placeOf(salt, BigInt(row)), entries, createHash('sha256'));
     }
   };
 }
@@ -39,7 +41,8 @@ export function runRowSource(store: Store, { salt, rowBytes }: LayoutSpec): RowS
     const view = viewOf(rows.fill(0));
     for (const { row, length, digest } of runsWithin(store, firstRow, end)) {
       const sealed = Buffer.allocUnsafe(length * rowBytes);
-      writeRow(sealed, placeOf(salt, BigInt.asUintN(64, digest)), entriesOf(store, digest));
+      const place = placeOf(salt, BigInt.asUintN(64, digest));
+      writeRow(sealed, place, entriesOf(store, digest), createHash('sha256'));
       for (let i = Math.max(0, firstRow - row); i < Math.min(length, end - row); i++) {
         const at = (row + i - firstRow) * stride;
         view.setBigInt64(at, digest, true);
