@@ -14,10 +14,32 @@ const CASES: [scheme: string, shape: Shape][] = [
   ['packed', { rows: 2 ** 22, size: 256 }],
 ];
 
-export async function gainAgainstRead(spec: TableSpec, gain: number): Promise<void> {
-  const read = await nativeAsync((addon) => addon.readGain(costsOf(spec).memoryBytes, 2));
-  figure('a plain read, two threads against one', read, '×');
-  figure('our share of that gain', (100 * gain) / read, '%', atLeast(90, '%'));
+const TURNS = 7;
+
+/**
+ * Races `all`, whose first two are the same work on one core and on two. What a virtual machine's
+ * second core gains changes from second to second, so the race and the read take turns. Returns
+ * the times, and what prints the comparison.
+ */
+export async function raceAgainstRead(
+  spec: TableSpec,
+  runs: number,
+  all: (() => Promise<unknown>)[],
+): Promise<{ times: number[][]; report: () => void }> {
+  const [times, reads, shares] = [all.map((): number[] => []), [] as number[], [] as number[]];
+  for (let turn = 0; turn < Math.min(TURNS, runs); turn++) {
+    const some = await race(Math.ceil(runs / TURNS), all);
+    const read = await nativeAsync((addon) => addon.readGain(costsOf(spec).memoryBytes, 2));
+    const [oneMs = NaN, twoMs = NaN] = some.map(median);
+    some.forEach((list, i) => times[i]?.push(...list));
+    reads.push(read);
+    shares.push(oneMs / twoMs / read);
+  }
+  function report(): void {
+    figure('a plain read, two threads against one', median(reads), '×');
+    figure('our share of that gain', 100 * median(shares), '%', atLeast(90, '%'));
+  }
+  return { times, report };
 }
 
 async function compare(scheme: string, shape: Shape): Promise<void> {
@@ -32,15 +54,16 @@ async function compare(scheme: string, shape: Shape): Promise<void> {
     }),
   );
   for (const { ask } of sides) specimen.check((await ask())[0]);
-  const times = await race(
-    41,
+  const { times, report } = await raceAgainstRead(
+    spec,
+    49,
     sides.map(({ ask }) => ask),
   );
   for (const { table } of sides) table.release();
   const [oneMs = NaN, twoMs = NaN] = times.map(median);
   figure('one thread', oneMs, ' ms');
   figure('two threads against one', oneMs / twoMs, '×');
-  await gainAgainstRead(spec, oneMs / twoMs);
+  report();
 }
 
 /** `threads:spiral` runs that scheme alone. */

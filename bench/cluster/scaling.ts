@@ -5,8 +5,8 @@ import { PreparedTable } from '../../server/engine/prepared-table.ts';
 import { onWorkers, totalMs } from '../../server/import/plan/cluster-model.ts';
 import type { Shape } from '../programs.ts';
 import { atMost, figure, heading } from '../report.ts';
-import { gainAgainstRead } from '../threads.ts';
-import { makeBed, race, Specimen, withNats } from './bed.ts';
+import { raceAgainstRead } from '../threads.ts';
+import { makeBed, Specimen, withNats } from './bed.ts';
 
 const CASES: Record<string, Shape & { runs: number }> = {
   packed: { rows: 2 ** 22, size: 256, runs: 61 },
@@ -33,10 +33,11 @@ async function compare(url: string, scheme: string, shape: Shape & { runs: numbe
   const two = await makeBed(url, specimen, 2);
   const keys = upload.length > 0 ? await table.loadKeys(upload) : undefined;
   const alone = async () => (await table.answer([{ keys, query: query.message }]))[0];
-  const all = [alone, () => one.ask(), () => two.ask()];
+  const all = [() => one.ask(), () => two.ask(), alone];
   for (const ask of all) specimen.check(await ask());
-  const times = await race(shape.runs, [...all, () => two.askFirstShard()]);
-  const [aloneMs = NaN, oneMs = NaN, twoMs = NaN, shardMs = NaN] = times.map(median);
+  const shard = () => two.askFirstShard();
+  const { times, report } = await raceAgainstRead(spec, shape.runs, [...all, shard]);
+  const [oneMs = NaN, twoMs = NaN, aloneMs = NaN, shardMs = NaN] = times.map(median);
   figure('in this process, one thread', aloneMs, ' ms');
   figure('one worker', oneMs, ' ms');
   figure('two workers', twoMs, ' ms');
@@ -45,12 +46,12 @@ async function compare(url: string, scheme: string, shape: Shape & { runs: numbe
   figure('two workers, faster than one', oneMs / twoMs, '×');
   figure("the model's time for one", totalMs(onWorkers(spec, aloneMs, 1)), ' ms');
   figure("the model's time for two", totalMs(onWorkers(spec, aloneMs, 2)), ' ms');
-  figure("the spread of one worker's times", 100 * spreadOf(times[1] ?? []), '%');
+  figure("the spread of one worker's times", 100 * spreadOf(times[0] ?? []), '%');
   figure("one worker's memory", Math.max(...one.memoryBytes()) / 2 ** 20, ' MiB');
   figure('the larger of two workers', Math.max(...two.memoryBytes()) / 2 ** 20, ' MiB');
+  report();
   table.release();
   await Promise.all([one.close(), two.close()]);
-  await gainAgainstRead(spec, oneMs / twoMs);
 }
 
 export async function clusterScaling(...schemes: string[]): Promise<void> {
