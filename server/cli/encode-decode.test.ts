@@ -5,6 +5,7 @@ import { expect, it } from 'vitest';
 import { cli } from '../test/cli.ts';
 import { HEADER_BYTES, post, resealed } from '../test/messages.ts';
 import { numbered, type Records, Seeded } from '../test/random.ts';
+import { WIDE, WikiModel } from '../test/redirects.ts';
 import { Site } from '../test/site.ts';
 
 async function encoded(site: Site, key: string) {
@@ -12,7 +13,7 @@ async function encoded(site: Site, key: string) {
   expect((await cli(['encode', site.url, 'demo', key, '--dir', dir])).code).toBe(0);
   const send = (route: string) =>
     post(site.route(`/${route}`), readFileSync(join(dir, `${route}.bin`)));
-  await send('keys');
+  if (existsSync(join(dir, 'keys.bin'))) await send('keys');
   async function decode(change = (reply: Uint8Array) => reply) {
     const reply = new Uint8Array(await (await send('query')).arrayBuffer());
     writeFileSync(join(dir, 'reply.bin'), change(reply));
@@ -49,6 +50,20 @@ it('ends a lookup whose two rounds are of two epochs', async () => {
   expect(await decode()).toEqual({
     code: 2,
     said: expect.stringMatching('EPOCH_CHANGED'),
+    secret: false,
+  });
+});
+
+it('follows a redirect through an alias table', async () => {
+  const [site, model] = [new Site(), new WikiModel('saved')];
+  const { manifest } = await site.importWiki(model.pages, WIDE);
+  expect(manifest.layout.aliasTable).toBeDefined();
+  await site.serve();
+  const { decode } = await encoded(site, 'TEA');
+  expect(await decode()).toMatchObject({ code: 0, secret: true });
+  expect(await decode()).toEqual({
+    code: 0,
+    said: expect.stringContaining(new Map(model.pages).get('Page 1')!),
     secret: false,
   });
 });

@@ -31,3 +31,13 @@ it('serves a signed alias table through two coordinators, writes and a rebuild',
   const changed = await model.change(site.admin);
   await model.expectOf(wiki, [...changed, 'TEA']);
 });
+
+it('still follows redirects after a worker’s loss', async () => {
+  const [rig, site, model] = [await Rig.start(), new Site(), new WikiModel('loss')];
+  await site.importWiki(model.pages, WIDE);
+  const [lost] = await rig.workers(2);
+  await rig.coordinator(site, { shards: 2, replicas: 2 });
+  await healed(site.url, 2);
+  await lost!.close();
+  await model.expectOf(await site.connect(), ['Name 3', 'Missing']);
+});

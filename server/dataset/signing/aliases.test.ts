@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { readProof } from '../../../client/lookup/proof.ts';
 import { loadModule } from '../../../client/table/load-node.ts';
@@ -6,7 +7,9 @@ import { requireFile } from '../../store/datasets.ts';
 import { companionsOf } from '../../store/folder.ts';
 import { Store } from '../../store/store.ts';
 import { encodeAlias } from '../../store/values.ts';
+import { cli } from '../../test/cli.ts';
 import { WIDE, WikiModel } from '../../test/redirects.ts';
+import { Site } from '../../test/site.ts';
 import { SignedSite, UNVERIFIED } from './test/signed.ts';
 
 /** With enough rows for each to carry a path. */
@@ -53,4 +56,13 @@ it('refuses a redirect that the host has changed in the alias table alone', asyn
   await site.serve();
   expect(await (await site.connect()).get('Name 3')).toMatchObject(model.resultOf('Tea'));
   await expect((await site.trusting()).get('Name 3')).rejects.toMatchObject(UNVERIFIED);
+});
+
+it('verifies on a host that has only the export', async () => {
+  const [{ site, model }, host] = [await signedWiki(), new Site()];
+  const file = join(site.folder, 'export');
+  expect((await cli(['export', 'demo', '--data', site.data, '--output', file])).code).toBe(0);
+  expect((await cli(['import', file, '--name', 'demo', '--data', host.data])).code).toBe(0);
+  await host.serve();
+  await model.expectOf(await site.trusting(host.url));
 });
