@@ -1,21 +1,13 @@
 /** The rows of protocol/alias-table.ts. They follow from the store's entries, so none is stored. */
-import { createHash } from 'node:crypto';
 import { aliasLayoutOf } from '../../../protocol/alias-table.ts';
-import { contentOf } from '../../../protocol/layout.ts';
 import type { LayoutSpec } from '../../../protocol/manifest.ts';
-import {
-  Encoding,
-  type Entry,
-  entryBytes,
-  placeOf,
-  ROW_CHECKSUM_BYTES,
-  writeRow,
-} from '../../../protocol/rows.ts';
+import { Encoding, type Entry, entryBytes, ROW_CHECKSUM_BYTES } from '../../../protocol/rows.ts';
 import type { RowSource } from '../../engine/rows.ts';
 import { Pace } from '../../util/pace.ts';
 import { withPaths } from '../paths.ts';
 import type { Store } from '../store.ts';
 import { capacityOf } from './row-sizing.ts';
+import { rowsHolding } from './row-source.ts';
 
 /** The fullest row may grow by this factor before the table is built again. */
 const ROOM = { imported: 1.2, grown: 1.5 };
@@ -73,13 +65,6 @@ export async function aliasRowsFit(store: Store, layout: LayoutSpec, rows: Itera
 
 /** `narrow` is the alias table's own layout. */
 export function aliasRowSource(store: Store, narrow: LayoutSpec): RowSource {
-  const { salt, rowBytes } = narrow;
-  const source: RowSource = (firstRow, rows) => {
-    rows.fill(0);
-    for (let at = 0, row = firstRow; at < rows.length; at += rowBytes, row++) {
-      const content = contentOf(narrow, rows.subarray(at, at + rowBytes));
-      writeRow(content, placeOf(salt, BigInt(row)), keysOf(store, row), createHash('sha256'));
-    }
-  };
+  const source = rowsHolding(narrow, (row) => keysOf(store, row));
   return withPaths(store, narrow, source, 'aliases');
 }

@@ -13,8 +13,22 @@ import type { Store } from '../store.ts';
 import { entriesOf } from './entries.ts';
 import { runsWithin } from './runs.ts';
 
+export function rowsHolding(
+  layout: LayoutSpec,
+  entriesIn: (row: number) => (Entry | CompactEntry)[],
+): RowSource {
+  const { salt, rowBytes } = layout;
+  return (firstRow, rows) => {
+    rows.fill(0);
+    for (let at = 0, row = firstRow; at < rows.length; at += rowBytes, row++) {
+      const content = contentOf(layout, rows.subarray(at, at + rowBytes));
+      writeRow(content, placeOf(salt, BigInt(row)), entriesIn(row), createHash('sha256'));
+    }
+  };
+}
+
 export function numberedRowSource(store: Store, layout: LayoutSpec): RowSource {
-  const { salt, rowBytes, shapes } = layout;
+  const { salt, shapes } = layout;
   const saltBytes = Buffer.from(salt, 'hex');
   const compacted = (entry: Entry): Entry | CompactEntry => {
     const { key, encoding, part, more, bytes } = entry;
@@ -23,14 +37,7 @@ export function numberedRowSource(store: Store, layout: LayoutSpec): RowSource {
     const packed = shapes && isShort && packValue(shapes, fromUtf8(bytes));
     return packed ? { ...packed, fingerprint: fingerprintOf(saltBytes, key) } : entry;
   };
-  return (firstRow, rows) => {
-    rows.fill(0);
-    for (let at = 0, row = firstRow; at < rows.length; at += rowBytes, row++) {
-      const content = contentOf(layout, rows.subarray(at, at + rowBytes));
-      const entries = entriesOf(store, row).map(compacted);
-      writeRow(content, placeOf(salt, BigInt(row)), entries, createHash('sha256'));
-    }
-  };
+  return rowsHolding(layout, (row) => entriesOf(store, row).map(compacted));
 }
 
 /** Each row is a digest, then its share of the run's bytes. Rows outside any run are zero. */
