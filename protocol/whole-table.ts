@@ -22,11 +22,14 @@ export function callBytes(
   keys: number,
   parts: number,
   aliasSizes: Sizes = sizes,
-): number {
+): { sentBytes: number; receivedBytes: number } {
   const lookups = keys * widthOf(manifest);
   const aliases = callCost(aliasSizes, manifest.layout.indirect ? lookups : 0);
   const values = callCost(sizes, lookups, parts);
-  return aliases.sentBytes + aliases.receivedBytes + values.sentBytes + values.receivedBytes;
+  return {
+    sentBytes: aliases.sentBytes + values.sentBytes,
+    receivedBytes: aliases.receivedBytes + values.receivedBytes,
+  };
 }
 
 export function prefersTable(call: number, table: number): boolean {

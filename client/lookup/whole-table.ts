@@ -21,7 +21,7 @@ export function isDearerThanTable(table: RemoteTable, { keys, quick, uploads }: 
   const { manifest, core, layout } = table;
   const parts = quick && !layout.spec.filter ? 1 : layout.spec.parts;
   const asked = callBytes(manifest, core.sizes, keys, parts, table.aliases?.core.sizes);
-  const call = asked + (uploads ? core.sizes.keyBytes : 0);
+  const call = asked.sentBytes + asked.receivedBytes + (uploads ? core.sizes.keyBytes : 0);
   return manifest.wholeTable === true && prefersTable(call, tableBytes(layout.spec, layout.keyed));
 }
 

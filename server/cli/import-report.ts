@@ -1,10 +1,10 @@
 /** What `import` prints when it has built a dataset. */
-import { callCost } from '../../protocol/batches.ts';
 import { formatBytes } from '../../protocol/bytes.ts';
 import { widthOf } from '../../protocol/fanout.ts';
 import { formatRate } from '../../protocol/filter.ts';
 import { type Manifest, summarise } from '../../protocol/manifest.ts';
 import type { SearchSpec } from '../../protocol/search/spec.ts';
+import { callBytes } from '../../protocol/whole-table.ts';
 import type { Costs } from '../engine/addon.ts';
 import { aliasCostsOf, recordsMemory } from '../engine/schemes.ts';
 import type { ImportReport } from '../import/pipeline.ts';
@@ -34,12 +34,8 @@ async function searchLine(spec: SearchSpec): Promise<[string, string]> {
 }
 
 function callTraffic(manifest: Manifest, costs: Costs, keys: number): string {
-  const { parts, indirect } = manifest.layout;
-  const lookups = keys * widthOf(manifest);
-  const values = callCost(costs, lookups, parts);
-  const aliases = callCost(aliasCostsOf(manifest) ?? costs, indirect ? lookups : 0);
-  const up = formatBytes(values.sentBytes + aliases.sentBytes);
-  return `${up} up, ${formatBytes(values.receivedBytes + aliases.receivedBytes)} down`;
+  const call = callBytes(manifest, costs, keys, manifest.layout.parts, aliasCostsOf(manifest));
+  return `${formatBytes(call.sentBytes)} up, ${formatBytes(call.receivedBytes)} down`;
 }
 
 export async function printReport(report: ImportReport, flags: ReportFlags): Promise<void> {
